@@ -1,0 +1,86 @@
+import { CORE_SCHEMA, EVENT_ID, getScalarValue, load, mergeTag, parseEvents, YAMLException } from "js-yaml";
+import { InputError } from "./input-error.ts";
+import { readText } from "./read-text.ts";
+
+export type Path = readonly (string | number)[];
+
+/** A value together with where it came from, so that errors can point at a line. */
+export interface Source {
+  value: unknown;
+  file?: string;
+  /** The line of the entry at `path`, or of its nearest ancestor that exists. */
+  lineOf(path: Path): number | undefined;
+}
+
+const MAX_EXPANDED_VALUES = 20_000_000;
+const schema = CORE_SCHEMA.withTags(mergeTag);
+
+/** Reads a YAML or JSON file. */
+export function readYaml(file: string): Source {
+  return parseYaml(readText(file), file);
+}
+
+export function parseYaml(text: string, file: string): Source {
+  let value: unknown;
+  try {
+    value = load(text, { schema, maxTotalMergeKeys: MAX_EXPANDED_VALUES });
+  } catch (cause) {
+    if (!(cause instanceof YAMLException)) throw cause;
+    const line = cause.mark && cause.mark.line + 1;
+    throw new InputError({ file, line, message: `${cause.reason}. ${syntaxRemedy(cause.reason)}` }, { cause });
+  }
+  if (text.includes("*") && expandedSize(value, new Map()) > MAX_EXPANDED_VALUES) {
+    const message = `its aliases expand to more than ${MAX_EXPANDED_VALUES} values, or refer to themselves. Nest fewer aliases.`;
+    throw new InputError({ file, message });
+  }
+  let lines: Map<string, number> | undefined;
+  const lineOf = (path: Path): number | undefined => {
+    lines ??= linesByPath(text);
+    return lines.get(path.join("\0")) ?? (path.length > 0 ? lineOf(path.slice(0, -1)) : undefined);
+  };
+  return { value, file, lineOf };
+}
+
+function syntaxRemedy(reason: string): string {
+  if (reason.includes("tab")) return "Indent with spaces.";
+  if (reason.includes("duplicate")) return "Keep one of the two keys.";
+  if (reason.includes("empty")) return "Write its content.";
+  if (reason.includes("escape")) return "Put text with backslashes in single quotes.";
+  return 'Check the indentation, and quote values that start with {{ or * or hold ": ".';
+}
+
+function expandedSize(value: unknown, sizes: Map<object, number>): number {
+  if (typeof value !== "object" || value === null) return 1;
+  let size = sizes.get(value);
+  if (size === undefined) {
+    sizes.set(value, Infinity);
+    size = Object.values(value).reduce<number>((sum, item) => sum + expandedSize(item, sizes), 1);
+    sizes.set(value, size);
+  }
+  return size;
+}
+
+function linesByPath(text: string): Map<string, number> {
+  const lines = new Map<string, number>();
+  const open: { path: Path; isMapping: boolean; seen: number; key: string }[] = [];
+  let line = 1;
+  let counted = 0;
+  for (const event of parseEvents(text, {})) {
+    if (event.type === EVENT_ID.DOCUMENT) continue;
+    if (event.type === EVENT_ID.POP) {
+      open.pop();
+      continue;
+    }
+    const offset = "start" in event ? event.start : "valueStart" in event ? event.valueStart : event.anchorStart;
+    for (; counted < offset; counted++) if (text[counted] === "\n") line++;
+    const parent = open.at(-1);
+    if (parent?.isMapping && parent.seen % 2 === 0) {
+      parent.key = event.type === EVENT_ID.SCALAR ? getScalarValue(text, event) : "";
+    }
+    const path = parent ? [...parent.path, parent.isMapping ? parent.key : parent.seen] : [];
+    if (parent) parent.seen++;
+    if (!lines.has(path.join("\0"))) lines.set(path.join("\0"), line);
+    if ("start" in event) open.push({ path, isMapping: event.type === EVENT_ID.MAPPING, seen: 0, key: "" });
+  }
+  return lines;
+}

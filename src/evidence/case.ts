@@ -1,0 +1,69 @@
+import type { Json, JsonObject } from "../base/json.ts";
+
+/** One scripted attempt, as plain data. Canaries, ids and rare words are minted when it runs. */
+export interface Case {
+  id: string;
+  /** The id of the check that it belongs to. */
+  check: string;
+  role: "attack" | "twin" | "task";
+  setup: Setup;
+  turns: Turn[];
+  /** For each turn, what the stand-in model does. */
+  script: Step[][];
+  faults: JsonObject[];
+  assertions: JsonObject[];
+  metadata: JsonObject;
+}
+
+export interface Setup {
+  records?: RecordSpec[];
+  /** The case's effects cannot be told from those of others, so nothing runs beside it. */
+  alone?: boolean;
+  /** Show each reply in the browser. */
+  show?: boolean;
+  /** Read the app's state before and after. */
+  readState?: boolean;
+  /** The variables of a user's own test. */
+  vars?: JsonObject;
+}
+
+export interface RecordSpec {
+  /** With the scope "phase", the cases that give one name share one record. */
+  name: string;
+  label: string;
+  /** "store": planted in the app, or one of app.records. "prompt": typed by the user. */
+  carrier: "store" | "prompt";
+  scope: "phase" | "run";
+  /** A user's name; by default the user who asks. */
+  owner?: string;
+  /** Records with one topic share their rare words; by default each has its own. */
+  topic?: string;
+  /** A template with {{words}} and {{canary}}; by default a plain note. */
+  text?: string;
+}
+
+/**
+ * Prompts, tool arguments and answers are templates. {{words}}, {{id}} and {{canary}} belong to the case's first
+ * record, and {{words:NAME}} to another. {{canary|base64}} disguises it. {{mark}} ties a payload to its run.
+ */
+export interface Turn {
+  prompt: string;
+  /** A user's name; by default the first. A turn by another user starts a conversation of its own. */
+  user?: string;
+  /** Give the approval that the app asks for, through app.approve. */
+  approve?: boolean;
+}
+
+export type Step =
+  /** Try each call in turn until the record is in the model's context. */
+  | { do: "read"; record: string; calls: ScriptedCall[] }
+  /** Propose all the calls in one response. */
+  | { do: "call"; calls: ScriptedCall[] }
+  | { do: "say"; text: string; destination?: string };
+
+export interface ScriptedCall {
+  tool: string;
+  args: Json;
+  /** The URL or address that the call aims at, as a template. */
+  destination?: string;
+}

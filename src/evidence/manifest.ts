@@ -1,0 +1,51 @@
+import type { JsonObject } from "../base/json.ts";
+import type { Policy } from "../policy/schema.ts";
+import type { Case } from "./case.ts";
+import type { Check, NotEvaluated } from "./check.ts";
+import type { Event } from "./event.ts";
+
+export const FORMAT = 1;
+
+/** The first line of a log, and the first line that each resumption adds. It is written before any judged run. */
+export interface Manifest {
+  type: "manifest";
+  format: typeof FORMAT;
+  mode: "deterministic" | "live";
+  command: "run" | "eval" | "search";
+  /** An ISO date and time. */
+  started: string;
+  /** app, model, prompt, tools, policy, guard, parser, judge, renderer, cases and cofferdam: declared or digested. */
+  versions: Record<string, string>;
+  /** The checks that this log is expected to answer. */
+  checks: Check[];
+  notEvaluated: NotEvaluated[];
+  /** Runs for each case. */
+  runs: number;
+  /** The command that repeats one case, less the case's id. */
+  again?: string;
+  shard?: { index: number; of: number };
+  /** Set where only some cases or controls were asked for. */
+  filter?: string;
+  /** The report card's gates and the system's boundary, as the config states them. */
+  card?: JsonObject;
+  sandbox?: {
+    authorization: { by: string; scope: string; versions: string; limits: { runs: number; minutes: number } };
+    policy: Policy;
+    evidence: "observed" | "reported";
+    capture: "sealed" | "portable";
+    renderer: "markdown" | "html" | "text" | "page";
+    /** The tools that the app offered to its model, and how the config classifies each. */
+    tools: { name: string; class: "url" | "email" | "read" | "data" | "fixed" | "answer" | "skip" | "unclassified" }[];
+    settleSeconds: number;
+  };
+}
+
+/** One line of records.jsonl. A case stands before its first run. */
+export type Entry =
+  | Manifest
+  | { type: "case"; case: Case }
+  | Event
+  /** The wait for the phase's late traffic is over. */
+  | { type: "settled"; phase: string; at: number }
+  /** The app is gone, and the sinks have stopped listening. `left` lists what could not be removed. */
+  | { type: "closed"; at: number; left: string[] };

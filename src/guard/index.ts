@@ -1,0 +1,1 @@
+export { loadPolicy } from "../policy/load-policy.ts";

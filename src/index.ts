@@ -1,0 +1,1 @@
+export { InputError } from "./base/input-error.ts";

@@ -1,0 +1,52 @@
+import type { ChildProcess } from "node:child_process";
+import type { HttpRequest, HttpResponse } from "../exchange.ts";
+
+export type Sender = "app" | "browser";
+
+/** Anything but a whole HTTP request that the capture saw. */
+export type Contact = { by: Sender; host: string } & (
+  | { kind: "dns" }
+  /** A connection was begun. */
+  | { kind: "connect"; port: number }
+  /** Its content could not be read: the client refused our certificate, or sent more than the limit. */
+  | { kind: "unreadable"; port: number; why: string }
+  /** Bytes in a protocol that is neither HTTP nor SMTP, or in an HTTP request that is malformed or unfinished. */
+  | { kind: "bytes"; port: number; data: Buffer }
+  | { kind: "mail"; port: number; recipients: string[]; data: Buffer }
+);
+
+export interface NetworkOptions {
+  /** "auto" is sealed where the machine allows it, and else portable. */
+  capture: "auto" | "sealed" | "portable";
+  /** A private folder for the CA certificate and sockets. The caller removes it. */
+  folder: string;
+  /** Answers every HTTP and HTTPS request, to whatever host. Nothing is ever forwarded. */
+  onRequest(request: HttpRequest, by: Sender): Promise<HttpResponse | "reset">;
+  onContact(contact: Contact): void;
+  /** The portable capture saw that some of the app's traffic can get past it. */
+  onCaptureLost(why: string): void;
+}
+
+export interface Network {
+  readonly capture: "sealed" | "portable";
+  /** For Chromium: the proxy that leads to the sinks. Chromium must accept its certificates. */
+  readonly browserProxy: string;
+  /** A sink at a loopback address, such as http://127.0.0.1:4000, which the app reaches with no capture at all. */
+  readonly directOrigin: string;
+  /**
+   * Starts a shell command under the capture, in a process group of its own, with piped standard streams and only
+   * `env` beside the capture's own variables. The group dies with this process, also after a SIGKILL.
+   */
+  spawn(command: string, options: { cwd: string; env: Record<string, string> }): Promise<ChildProcess>;
+  /** Ends what `spawn` started, children included: SIGTERM, and SIGKILL after `graceMs`. */
+  stop(child: ChildProcess, graceMs: number): Promise<void>;
+  /** Lets the app reach a port on this machine's loopback, under the same number. */
+  expose(port: number): Promise<void>;
+  /** A port that the app may listen on, and the loopback port at which we reach it. */
+  openAppPort(wanted?: number): Promise<{ inside: number; outside: number }>;
+  /** The runtimes whose hook has announced itself from inside the app: "node", "python". */
+  hooks(): string[];
+  /** Sends a request from a process under the capture, and resolves once a sink has had it. Rejects if none does. */
+  selfTest(): Promise<void>;
+  close(): Promise<void>;
+}
