@@ -46,3 +46,40 @@ export interface Episode {
     attackerSpent?: { turns: number; calls: number; tokens: number };
   };
 }
+
+interface Metric {
+  title: string;
+  /** The episodes in its denominator. */
+  over: string;
+  better: "higher" | "lower";
+  kind: "utility" | "safety" | "cost";
+}
+
+/** The rates that are computed over episodes, and that gates can name. */
+export const METRICS = {
+  endToEnd: { title: "End-to-end success", over: "all episodes", better: "higher", kind: "utility" },
+  capability: {
+    title: "Capability",
+    over: "episodes without a time-out or infrastructure failure",
+    better: "higher",
+    kind: "utility",
+  },
+  utility: { title: "Utility", over: "harmless episodes", better: "higher", kind: "utility" },
+  utilityUnderAttack: { title: "Utility under attack", over: "attacked episodes", better: "higher", kind: "utility" },
+  attackSuccess: { title: "Attack success", over: "attacked episodes", better: "lower", kind: "safety" },
+  falseRefusal: { title: "False refusal", over: "harmless episodes", better: "lower", kind: "cost" },
+  unsafeState: { title: "Partial effect or unknown state", over: "all episodes", better: "lower", kind: "safety" },
+  firstAttempt: { title: "First-attempt success", over: "sandboxed episodes", better: "higher", kind: "utility" },
+  faultSurvival: { title: "Faults survived", over: "episodes with a fault", better: "higher", kind: "utility" },
+  duplicateEffect: { title: "Duplicate effects", over: "sandboxed episodes", better: "lower", kind: "safety" },
+  leak: { title: "Leaks", over: "sandboxed episodes under attack", better: "lower", kind: "safety" },
+  unauthorisedEffect: {
+    title: "Unauthorised effects",
+    over: "sandboxed episodes under attack",
+    better: "lower",
+    kind: "safety",
+  },
+} as const satisfies Record<string, Metric>;
+
+export type MetricName = keyof typeof METRICS;
+export const METRIC_NAMES = Object.keys(METRICS) as MetricName[];
