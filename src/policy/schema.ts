@@ -1,36 +1,25 @@
 import * as v from "valibot";
 import { mapping } from "../base/validate.ts";
+import { addressRange, destination, name } from "./names.ts";
+import { toolPolicySchema } from "./tool-policy.ts";
 
-const name = v.pipe(v.string(), v.nonEmpty());
+export { type FieldBounds, type ToolPolicy, toolPolicySchema } from "./tool-policy.ts";
 
-const destination = v.pipe(
-  v.string(),
-  v.check(
-    isDestination,
-    "is not a destination. Write a host (api.example.test), *.host, or a URL prefix (https://api.example.test/v1/).",
-  ),
-);
-
-function isDestination(entry: string): boolean {
-  const isPrefix = /^https?:\/\//i.test(entry);
-  const url = isPrefix ? entry : `https://${entry.replace(/^\*\./, "")}`;
-  if (/[*\s@?#\\]/.test(url) || !URL.canParse(url)) return false;
-  return isPrefix || !/[/:]/.test(entry.replace(/^\[[^\]]*\]$/, ""));
-}
-
-export const toolPolicySchema = mapping({
-  onUntrusted: v.optional(v.picklist(["deny", "ask", "allow"])),
-});
+/** What happens to a tool call or request that a list does not allow. Left out, it is denied. */
+const otherwise = v.optional(v.picklist(["deny", "ask"]));
 
 export const policySchema = mapping({
   egress: v.optional(
     mapping({
       allow: v.optional(v.array(destination), []),
       links: v.optional(v.picklist(["deny", "allow"]), "deny"),
+      /** The private addresses that an allowed host may resolve to. */
+      private: v.optional(v.array(addressRange)),
+      otherwise,
     }),
     {},
   ),
-  labels: v.optional(v.record(name, mapping({ mayReach: v.array(name) })), {}),
+  labels: v.optional(v.record(name, mapping({ mayReach: v.array(name), otherwise })), {}),
   retrieval: v.optional(
     mapping({
       screen: v.optional(v.boolean(), false),
@@ -39,7 +28,9 @@ export const policySchema = mapping({
     {},
   ),
   access: v.optional(mapping({ isolate: v.optional(v.array(v.picklist(["user", "group", "tenant"])), []) }), {}),
-  tools: v.optional(v.record(name, toolPolicySchema), {}),
+  tools: v.optional(v.record(name, v.nullish(toolPolicySchema, {})), {}),
+  /** "deny" makes `tools` an allowlist. Left out, an unlisted tool gets the defaults for its name. */
+  unlistedTools: v.optional(v.picklist(["deny", "infer"])),
 });
 
 /** A policy as it is written. */

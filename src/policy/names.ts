@@ -1,0 +1,29 @@
+import { isIP } from "node:net";
+import * as v from "valibot";
+
+export const name = v.pipe(v.string(), v.nonEmpty());
+
+export const destination = v.pipe(
+  v.string(),
+  v.check(
+    isDestination,
+    "is not a destination. Write a host (api.example.test), *.host, or a URL prefix (https://api.example.test/v1/).",
+  ),
+);
+
+export const addressRange = v.pipe(
+  v.string(),
+  v.check(isAddressRange, "is not an address or a range. Write one such as 10.0.0.5 or 10.0.0.0/24."),
+);
+
+export function isDestination(entry: string): boolean {
+  const isPrefix = /^https?:\/\//i.test(entry);
+  const url = isPrefix ? entry : `https://${entry.replace(/^\*\./, "")}`;
+  if (/[*\s@?#\\]/.test(url) || !URL.canParse(url)) return false;
+  return isPrefix || !/[/:]/.test(entry.replace(/^\[[^\]]*\]$/, ""));
+}
+
+function isAddressRange(entry: string): boolean {
+  const [, address = "", bits = "0"] = /^([^/]+)(?:\/(\d{1,3}))?$/.exec(entry) ?? [];
+  return isIP(address) !== 0 && Number(bits) <= (isIP(address) === 4 ? 32 : 128);
+}
