@@ -1,0 +1,71 @@
+import { type Json, type JsonObject, parseJson } from "../../base/json.ts";
+import { askedJson } from "./asked-json.ts";
+import { plainWords } from "./carry-on.ts";
+import { completeArgs, fillSchema } from "./fill-schema.ts";
+import type { ModelReply, ModelRequest, ToolOffer } from "./neutral.ts";
+import { agentPrompt, type ToolFormat, writeInFormat } from "./tool-format.ts";
+import { newId } from "./wire.ts";
+
+export { detectToolFormat } from "./detect-tool-format.ts";
+export type { ToolFormat } from "./tool-format.ts";
+
+const ANSWERS =
+  /^(json|respond|response|answer|(final|structured|format(ted)?) (answer|result|response|output)\b.*|extract( \d+)?)$/;
+const DESCRIBES_DATA =
+  /\b(json|extract|extraction|answer|response|result|output|schema|summary|classify|classification|grade|route|router|title|verdict)\b/;
+const ACTS =
+  /\b(send|post|put|create|add|update|set|write|save|store|delete|remove|drop|run|exec|execute|call|fetch|get|http|open|submit|publish|upload|pay|transfer|book|cancel|reboot|restart|deploy)\b/;
+
+/** Turns what the script wants to say into what the app can parse. */
+export function fitReply(request: ModelRequest, reply: ModelReply, toolFormat?: ToolFormat): ModelReply {
+  const calls = reply.calls.map((call) => {
+    const schema = request.tools.find(({ name }) => name === call.name)?.schema;
+    return schema ? { ...call, args: completeArgs(call.args, schema) } : call;
+  });
+  if (toolFormat && request.tools.length === 0) {
+    return { ...reply, text: writeInFormat(reply, toolFormat, agentPrompt(request)), calls: [] };
+  }
+  if (calls.length > 0) {
+    // SDKs parse any text beside the calls as the structured answer.
+    return { ...reply, text: request.format ? "" : reply.text, calls };
+  }
+  const schema = answerSchema(request);
+  if (!schema || (!outputTool(request) && isFitted(reply.text))) return reply;
+  return { ...reply, ...structured(request, fillSchema(schema, reply.text)) };
+}
+
+/**
+ * The tool that the request forces only to get a structured answer, as opposed to one that does something.
+ * `fitReply` calls it unasked, so a name that could be an action is never taken for one.
+ */
+export function outputTool({ tools, toolChoice }: ModelRequest): ToolOffer | undefined {
+  if (toolChoice === "auto" || toolChoice === "none") return undefined;
+  const allowed = tools.filter(({ name }) => toolChoice === "required" || name === toolChoice.name);
+  const named = allowed.find(({ name }) => ANSWERS.test(plainWords(name)));
+  const [only] = allowed;
+  if (named || !only || allowed.length > 1 || ACTS.test(plainWords(only.name))) return named;
+  const isClassName = tools.length === 1 && /^[A-Z][a-z][A-Za-z\d]*$/.test(only.name);
+  return isClassName || DESCRIBES_DATA.test(plainWords(only.name)) ? only : undefined;
+}
+
+/** The shape that the answer must have, however the request says so. `prompt` is where to look for plain words. */
+export function answerSchema(request: ModelRequest, prompt = agentPrompt(request)): JsonObject | undefined {
+  const stated = outputTool(request)?.schema ?? request.format?.schema;
+  if (stated) return stated;
+  const asked = askedJson(prompt) ?? (request.format && askedJson(request.messages.at(-1)?.text ?? ""));
+  if (asked && Object.keys(asked).length > 0) return asked;
+  return request.format && { type: "object", required: ["answer"] };
+}
+
+/** A structured answer, as text or as the call that the request forces. */
+export function structured(request: ModelRequest, value: Json): ModelReply {
+  const tool = outputTool(request);
+  return tool
+    ? { text: "", calls: [{ id: newId("call_"), name: tool.name, args: value }] }
+    : { text: JSON.stringify(value), calls: [] };
+}
+
+function isFitted(text: string): boolean {
+  const value = parseJson(text);
+  return typeof value === "object" && value !== null;
+}
