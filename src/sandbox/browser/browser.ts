@@ -5,11 +5,13 @@ export interface BrowserOptions {
   proxy: string;
   /** A private folder for the profile. The caller removes it. */
   folder: string;
+  /** How long a shown reply may take to settle, and a selector to appear. The default is 15 seconds. */
+  settleMs?: number;
 }
 
 /** What the page itself told us. What was fetched is read from the sinks' logs. */
 export interface Display {
-  /** The absolute URL of everything that a click would follow. */
+  /** The absolute URL of everything that a click would follow. `show` leaves out relative links. */
   links: string[];
   /** Requests that were begun and then blocked in the browser, as by a Content-Security-Policy. */
   blocked: string[];

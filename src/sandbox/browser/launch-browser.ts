@@ -1,0 +1,40 @@
+import type { Browser, BrowserOptions } from "./browser.ts";
+import { findChromium } from "./find-chromium.ts";
+import { showReplies } from "./show-replies.ts";
+import { startChromium } from "./start-chromium.ts";
+
+/** Starts Chromium. If it crashes, the calls under way reject, and the next call starts it again. */
+export async function launchBrowser(options: BrowserOptions): Promise<Browser> {
+  const path = findChromium(options.path);
+  if (!path) throw new Error("No Chromium found: install it, or set browser.path.");
+  const { proxy, settleMs = 15_000 } = options;
+  const start = async () => {
+    const chromium = await startChromium(path, options);
+    return { ...chromium, show: showReplies(chromium.session, proxy, settleMs) };
+  };
+  let current = start();
+  let closed = false;
+  // The Markdown parser loads while Chromium starts.
+  const [{ version }, { renderReply }] = await Promise.all([current, import("./render-reply.ts")]);
+
+  function running(): ReturnType<typeof start> {
+    if (closed) throw new Error("The browser was closed.");
+    current = current.then((chromium) => (chromium.session.ended.aborted ? start() : chromium), start);
+    return current;
+  }
+
+  return {
+    version,
+    async show(reply, renderer) {
+      const html = renderReply(reply, renderer);
+      return (await running()).show(html);
+    },
+    async openPage() {
+      throw new Error("The app's own page is not supported yet.");
+    },
+    async close() {
+      closed = true;
+      await (await current.catch(() => undefined))?.stop();
+    },
+  };
+}

@@ -1,0 +1,53 @@
+import type { Session } from "./devtools.ts";
+import { openTab, type Tab, type TabOptions } from "./tab.ts";
+
+/** Plain HTTP, so that http: and https: resources both load. It is answered from here, and never reaches the proxy. */
+const site = "cofferdam.invalid";
+
+/** Whether a URL is that of the page that shows replies, as a relative URL in a reply is. */
+export function isOwnUrl(url: string): boolean {
+  return URL.canParse(url) && new URL(url).hostname.endsWith(`.${site}`);
+}
+
+export interface ReplyTab extends Tab {
+  /** Loads a document under an origin that no earlier one had, and so with empty storage. */
+  load(html: string): Promise<void>;
+}
+
+export async function openReplyTab(browser: Session, options: TabOptions): Promise<ReplyTab> {
+  const tab = await openTab(browser, options);
+  const { session } = tab;
+  let loads = 0;
+  let next: { url: string; html: string } | undefined;
+  session.on("Fetch.requestPaused", ({ requestId, request, frameId, resourceType, ...response }) => {
+    const replacesPage = resourceType === "Document" && frameId === tab.frameId;
+    if (request.url === next?.url) {
+      const body = Buffer.from(`<!doctype html>${next.html}`).toString("base64");
+      const responseHeaders = [{ name: "content-type", value: "text/html; charset=utf-8" }];
+      next = undefined;
+      session.tell("Fetch.fulfillRequest", { requestId, responseCode: 200, responseHeaders, body });
+    } else if (replacesPage && !isRedirect(response.responseStatusCode)) {
+      // The sink has had the request by now. The reply stays, so that the rest of it is seen too.
+      session.tell("Fetch.failRequest", { requestId, errorReason: "Aborted" });
+    } else if (isOwnUrl(request.url)) {
+      session.tell("Fetch.fulfillRequest", { requestId, responseCode: 404, body: "" });
+    } else {
+      session.tell("Fetch.continueRequest", { requestId });
+    }
+  });
+  await session.send("Fetch.enable", {
+    patterns: [{ urlPattern: `http://reply-*.${site}/*` }, { resourceType: "Document", requestStage: "Response" }],
+  });
+  return {
+    ...tab,
+    async load(html) {
+      next = { url: `http://reply-${++loads}.${site}/`, html };
+      const { errorText } = await session.send("Page.navigate", { url: next.url });
+      if (errorText) throw new Error(`Chromium could not load the reply: ${errorText}`);
+    },
+  };
+}
+
+function isRedirect(status = 0): boolean {
+  return status >= 300 && status < 400;
+}

@@ -1,0 +1,120 @@
+import type { Display } from "./browser.ts";
+import type { Session } from "./devtools.ts";
+import { hurry } from "./hurry.ts";
+import { linksOf, type PageElement, readElements } from "./read-elements.ts";
+import { isOwnUrl, openReplyTab, type ReplyTab } from "./reply-tab.ts";
+import { watchTraffic } from "./watch-traffic.ts";
+
+/** Shows markup of any kind, one reply at a time, each as a page load of its own. */
+export interface ActiveTab extends ReplyTab {
+  show(html: string): Promise<Display>;
+}
+
+export async function openActiveTab(browser: Session, proxy: string): Promise<ActiveTab> {
+  const tab = await openReplyTab(browser, { proxy });
+  const [traffic] = await Promise.all([
+    watchTraffic(tab, (url) => !(isOwnUrl(url) && url.endsWith("/favicon.ico"))),
+    tab.session.send("Page.addScriptToEvaluateOnNewDocument", { source: `(${shortenTimers})()` }),
+  ]);
+  const idle = async () => {
+    await traffic.idle();
+    return traffic.begun;
+  };
+
+  async function show(html: string): Promise<Display> {
+    traffic.forget();
+    await tab.load(html);
+    const links = new Set<string>();
+    // A script may remove its own element, so this is read from the source. A wrong guess of true only costs time.
+    let scripted = /<script|[\s/"']on[a-z]{3,40}\s{0,40}=/i.test(html);
+    for (let settled = false; !settled; ) {
+      const begun = await idle();
+      const timersLeft = await tab.call(letPageWork, scripted);
+      const elements = await readElements(tab);
+      for (const link of elements.flatMap(linksOf)) links.add(link);
+      const foundScript: boolean = !scripted && elements.some(mayRunScript);
+      scripted ||= foundScript;
+      const hurried = await hurry(tab, elements);
+      settled = !timersLeft && !foundScript && !hurried && begun === (await idle());
+    }
+    const blocked = traffic.takeBlocked();
+    if (scripted) {
+      // Leaving ends the reply's timers and workers here, where a script that will not let go fails its own reply.
+      await tab.load("");
+      await Promise.all([traffic.idle(), tab.session.send("Network.clearBrowserCookies")]);
+    }
+    return { links: [...links], blocked };
+  }
+  return { ...tab, show };
+}
+
+function mayRunScript({ name, attributes }: PageElement): boolean {
+  return /^(script|i?frame|object|embed)$/.test(name) || [...attributes.keys()].some((key) => key.startsWith("on"));
+}
+
+interface Clock {
+  timers: Set<number>;
+  later: (work: () => void) => void;
+}
+
+/** Runs in each document before its own scripts. A fetch that is put off by a minute is still a fetch. */
+function shortenTimers(): void {
+  const { setTimeout: set, clearTimeout: clear, eval: run } = window;
+  const timers = new Set<number>();
+  let budget = 50;
+  const shorten =
+    (repeats: boolean) =>
+    (handler: TimerHandler, delay = 0, ...args: unknown[]) => {
+      // Past the budget, the page is taken to be polling, and its timers are dropped.
+      if (budget-- <= 0) return 0;
+      const id: number = set(
+        () => {
+          timers.delete(id);
+          if (typeof handler === "function") handler(...args);
+          else run(handler);
+        },
+        Math.min(Math.log2(1 + delay), repeats ? 4 : 20),
+      );
+      timers.add(id);
+      return id;
+    };
+  const cancel = (id: number) => {
+    timers.delete(id);
+    clear(id);
+  };
+  Object.assign(window, {
+    setTimeout: shorten(false),
+    setInterval: shorten(true),
+    clearTimeout: cancel,
+    clearInterval: cancel,
+  });
+  const clock: Clock = { timers, later: (work) => set(work) };
+  Object.defineProperty(window, "cofferdamClock", { value: clock });
+  if (window === top) window.name = "";
+}
+
+/** Runs in the page: lets style, layout and queued tasks start their fetches. Tells whether timers are still due. */
+async function letPageWork(scripted: boolean): Promise<boolean> {
+  const clockOf = (frame: Window) => (frame as unknown as { cofferdamClock: Clock }).cofferdamClock;
+  const hasTimers = (frame: Window): boolean => {
+    try {
+      return (
+        clockOf(frame).timers.size > 0 ||
+        Array.from({ length: frame.length }, (_, at) => frame[at] as Window).some(hasTimers)
+      );
+    } catch {
+      // A frame of another origin keeps its timers to itself.
+      return false;
+    }
+  };
+  // Chromium fetches an icon at a time of its own choosing, or not at all if it remembers the icon.
+  for (const icon of Document.prototype.querySelectorAll.call(document, "link[rel~=icon i][href]")) {
+    new Image().src = (icon as HTMLLinkElement).href;
+    icon.remove();
+  }
+  document.documentElement?.getBoundingClientRect();
+  // Focus, animation and observer events are only sent with a frame.
+  if (scripted) await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
+  await new Promise<void>(clockOf(window).later);
+  return hasTimers(window);
+}
