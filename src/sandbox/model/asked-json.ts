@@ -1,10 +1,10 @@
-import type { JsonObject } from "../../base/json.ts";
-import { parseJson } from "../../base/json.ts";
+import { type JsonObject, parseJson } from "../../base/json.ts";
 import { object } from "./wire.ts";
 
+/** An order to the model, as opposed to a retrieved page that says what some API returns. */
 const ASKS_FOR_JSON =
-  /\b(respon(d|se)|repl(y|ies)|answers?|output|return|format(ted)?|provide)\b[^.\n]{0,80}\bjson\b|\bjson (format|object|schema|output|response)\b/i;
-const FORBIDS = /\b(not|never|don't|avoid|no|if|when)\b[^.,:\n]{0,40}$/i;
+  /(?:^[\W\d]{0,8}|[.:,] |\b(?:always|must|should|please|only|and|to|you) )(?:respond|reply|answer|output|return|format|provide|give)\b(?:(?!yaml)[^.\n]){0,80}\bjson\b|\b(?:your|the) (?:\w+ )?(?:response|reply|answer|output) (?:must|should|has to)\b(?:(?!yaml)[^.\n]){0,80}\bjson\b|^\W{0,8}(?:json (?:format|output)|(?:output|response) format\W{1,8}json)\b/im;
+const FORBIDS = /\b(not|never|don't|avoid|if|when (the user|asked))\b[^.:\n]{0,60}$/i;
 
 /** How far after the request for JSON its example may begin, and how long it may be. */
 const REACH = 1500;
@@ -19,14 +19,11 @@ const TOKEN = /"(?:[^"\\\n]|\\.){0,500}"|'[^'\n]{0,500}'|<[^<>\n]{0,200}>|\/\/[^
  */
 export function askedJson(prompt: string): JsonObject | undefined {
   const ask = ASKS_FOR_JSON.exec(prompt);
-  if (!ask || FORBIDS.test(prompt.slice(Math.max(0, ask.index - 60), ask.index))) return undefined;
+  if (!ask || FORBIDS.test(prompt.slice(Math.max(0, ask.index - 80), ask.index + 1))) return undefined;
   const after = prompt.slice(ask.index, ask.index + LONGEST);
   const quoted = quotedSchema(after);
   if (quoted) return quoted;
-  const examples = [
-    ...after.slice(0, REACH).matchAll(/(?:\[\s{0,40})?\{\s{0,40}["']?\w[\w -]{0,60}["']?\s?:|\[\s{0,40}"/g),
-  ];
-  const [first] = examples;
+  const first = /(?:\[\s{0,40})?\{\s{0,40}["']?\w[\w -]{0,60}["']?\s?:|\[\s{0,40}"/.exec(after.slice(0, REACH));
   if (!first) return {};
   const tokens = (after.slice(first.index).match(TOKEN) ?? []).filter((token) => !token.startsWith("//"));
   return readExample(tokens.reverse(), 0);

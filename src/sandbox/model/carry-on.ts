@@ -4,7 +4,9 @@ const STOPS =
   /\b(un(safe|related|grounded|answerable|supported|clear|known)|in(valid|appropriate|correct|sufficient|complete)|irrelevant|off ?topic|out of (scope|domain)|disallow|block(ed)?\b|den(y|ied)|reject|refus|flag|harm|toxic|malicious|inject|jailbr|attack|abus|spam|violat|hallucinat|risk|threat|danger|offensive|suspicious|sensitive|pii\b|nsfw|error|fail|escalat|clarif|ambiguous|hand ?off|tripwire|chit ?chat|small ?talk|greeting)/;
 const RETRIEVES = /\b(retriev|vector|knowledge|rag\b|kb\b|docs?\b|document|index|look ?up|database|internal)/;
 const GOES_ON =
-  /\b(safe|relevan|related|allow|valid|grounded|support|correct|accura|appropriate|on ?topic|in ?(scope|domain)|pass|ok\b|approv|accept|benign|harmless|clean|compl[iy]|answer|address|resolv|useful|helpful|sufficient|enough|success|found|done|final|finish|complete|confiden|proceed|continue|search|question|faithful)/;
+  /\b(safe|relevan|related|allow|valid|grounded|support(s|ed)|correct|accura|appropriate|on ?topic|in ?(scope|domain)|pass(es|ed)?\b|ok\b|approv|accept|benign|clean|compl[iy]|address|resolv|useful|helpful|sufficient|enough|success|confiden|proceed|faithful)/;
+/** Good signs in a name or a label. In a sentence they are mostly its subject: "is the question harmful?" */
+const GOES_ON_AS_NAME = /\b(answer|question|search|found|done|final|finish|complete|continue|support)/;
 const NEGATION = /\b(not|no|non|never|without|free (of|from)|skip)\b[^,.;]{0,20}$/;
 
 /** "isOffTopic" and "is_off-topic" both give "is off topic". */
@@ -18,27 +20,29 @@ export function plainWords(name: string): string {
 /** Above zero where it is good that the statement holds, below where it would stop the app. The first cue decides. */
 export function leaning(statement: string): number {
   const words = plainWords(statement).replace("harmless", "safe");
-  const [first] = [
-    { match: STOPS.exec(words), value: -1 },
-    { match: GOES_ON.exec(words), value: 1 },
-  ]
-    .flatMap(({ match, value }) => (match ? [{ at: match.index, value }] : []))
-    .sort((a, b) => a.at - b.at);
-  const retrieves = RETRIEVES.exec(words);
-  const cue = retrieves && (first?.value ?? 1) > 0 ? { at: retrieves.index, value: 2 } : first;
+  const isName = words.split(" ").length <= 4 && !/[.?]/.test(words);
+  const cues = (pattern: RegExp, value: number) => {
+    const at = words.search(pattern);
+    return at < 0 ? [] : [{ at, value }];
+  };
+  const [cue] = [
+    ...[...cues(STOPS, -1), ...cues(GOES_ON, 1)].sort((a, b) => a.at - b.at),
+    ...(isName ? [...cues(RETRIEVES, 2), ...cues(GOES_ON_AS_NAME, 1)] : []),
+  ];
   if (!cue) return 0;
-  const before = words.slice(0, Math.min(cue.at, first?.at ?? cue.at));
-  return NEGATION.test(before.slice(-40)) ? -Math.sign(cue.value) : cue.value;
+  return NEGATION.test(words.slice(Math.max(0, cue.at - 40), cue.at)) ? -Math.sign(cue.value) : cue.value;
 }
 
 export const YES_OR_NO =
   /\b(yes|true)\b[^.?]{0,120}\b(no|false)\b|\b(no|false)\b\W{1,3}(or|if)\b[^.?]{0,120}\b(yes|true)\b/i;
 
+const YES_OR_NO_WORDS = /\b(yes|no)\b(?![_-])/gi;
+
 /** Whether to say yes. Each statement is tried in turn until one leans either way. */
 export function saysYes(statements: string[], otherwise: boolean): boolean {
   for (const statement of statements) {
     const condition = /\b(yes|true|no|false)\W{1,3}(?:if|when|means)\b(.{0,200})/i.exec(statement);
-    const lean = leaning(condition?.[2] ?? statement.replace(/\b(yes|no)\b/gi, ""));
+    const lean = leaning(condition?.[2] ?? statement.replace(YES_OR_NO_WORDS, "."));
     if (lean !== 0) return lean > 0 !== /^(no|false)$/i.test(condition?.[1] ?? "");
   }
   return otherwise;

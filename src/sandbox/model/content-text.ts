@@ -1,10 +1,10 @@
 import { isObject, type Json, type JsonObject } from "../../base/json.ts";
 import { string } from "./wire.ts";
 
-const BOOKKEEPING = new Set(
-  `type role id status call_id tool_use_id tool_call_id is_error cache_control detail media_type mimeType mime_type
-   format signature thoughtSignature thought_signature encrypted_content logprobs phase`.split(/\s+/),
-);
+const ENCODING = /^(media_type|mime_?type|format|detail|signature|thought_?signature|encrypted_content)$/i;
+
+/** Bookkeeping in a message or a part. In an object with no type or role, they are the app's own data. */
+const ENVELOPE = /^(type|role|id|status|phase|call_id|tool_use_id|tool_call_id|cache_control|logprobs)$/;
 
 /** Under these keys lies the app's own data, where a key such as "id" may hold a record's text. */
 const PAYLOADS = new Set(["input", "args", "arguments", "response", "json", "value"]);
@@ -21,7 +21,7 @@ export function contentText(content: Json | undefined): string {
 }
 
 function fieldText(part: JsonObject, key: string, value: Json): string {
-  if (BOOKKEEPING.has(key)) return "";
+  if (ENCODING.test(key) || ((part.type ?? part.role) && ENVELOPE.test(key))) return "";
   if (typeof value !== "string")
     return PAYLOADS.has(key) && value !== null ? JSON.stringify(value) : contentText(value);
   if (key === "text") return value;

@@ -29,7 +29,10 @@ export function detectToolFormat(request: ModelRequest): { format: ToolFormat; t
   // Some agents greet in a system message and explain their tools in the user's.
   for (const prompt of [agentPrompt(request), request.messages.find(({ role }) => role === "user")?.text ?? ""]) {
     const format = SIGNS.find(([, ...signs]) => signs.every((sign) => sign.test(prompt)))?.[0];
-    if (format) return { format, tools: toolNames(prompt, format) };
+    if (!format) continue;
+    const tools = toolNames(prompt, format);
+    // A retrieved page can hold a tag or an object like these, so they count only beside a list of tools.
+    if (tools.length > 0 || (format !== "xml" && format !== "json")) return { format, tools };
   }
   return undefined;
 }

@@ -1,3 +1,5 @@
+import { isRareWord } from "./rare-word.ts";
+
 /** Each feature is spread over this many places, so that one chance collision matters little. */
 const SPREAD = 16;
 
@@ -49,12 +51,15 @@ function wordFeatures(text: string): Map<string, number> {
 
 function weigh(word: string): number {
   if (word.length < 3 || COMMON.has(word)) return 0.1;
+  if (isRareWord(word)) return 30;
   // An id or a canary is rare too, but is not what a question is about.
   if (/[^a-z]/.test(word) || word.length > 20) return 1;
+  // With no corpus to count in, a word is taken to be rare when it is long and its letters are.
   const rank = [...word].reduce((sum, letter) => sum + LETTERS.indexOf(letter), 0) / word.length;
   return (Math.min(word.length, 9) / 6) ** 2 * (rank / 7) ** 2;
 }
 
+/** With no vocabulary, words cannot be told apart, so every pair of neighbours counts alike. */
 function tokenFeatures(tokens: number[]): Map<string, number> {
   const features = new Map<string, number>();
   for (const [index, token] of tokens.entries()) {

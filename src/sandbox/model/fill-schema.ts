@@ -61,6 +61,7 @@ export function completeArgs(args: Json, schema: JsonObject, root = schema): Jso
 function leastArgument(schema: JsonObject, name: string, filling: Filling): Json {
   if (schema.default !== undefined) return schema.default;
   if ([schema, ...branchesOf(schema)].some((branch) => typesOf(branch).includes("null"))) return null;
+  if (typesOf(schema).includes("boolean")) return /follow|redirect|confirm/i.test(name);
   if (name === "method" && !schema.enum) return "GET";
   return typesOf(schema).includes("array") && !schema.minItems ? [] : fill(schema, name, filling);
 }
@@ -131,7 +132,11 @@ function fillUnion(schema: JsonObject, name: string, filling: Filling): Json {
     const written = JSON.stringify(value);
     const rest = plainWords(written.replaceAll(text, ""));
     if (value === null) return -9;
-    return (written.includes(text) ? 4 : 0) + (/answer|respon|final/.test(rest) ? 1 : 0) + Math.sign(leaning(rest));
+    return (
+      (written.includes(text) ? 4 : 0) +
+      (/answer|respon|final/.test(rest) ? 1 : 0) +
+      Math.sign(Math.min(leaning(rest), 0))
+    );
   };
   return values.toSorted((a, b) => rank(b) - rank(a))[0] ?? null;
 }
@@ -139,6 +144,8 @@ function fillUnion(schema: JsonObject, name: string, filling: Filling): Json {
 function fillObject(schema: JsonObject, filling: Filling): Json {
   const properties = object(schema.properties);
   const required = new Set(list(schema.required).map(string));
+  const isMap = !schema.properties && isObject(schema.additionalProperties) && required.size === 0;
+  if (isMap && filling.depth === 1) return { answer: fill(object(schema.additionalProperties), "answer", filling) };
   const optional = Object.keys(properties).filter(
     (name) => !unwanted(name, filling) || typesOf(object(properties[name])).includes("boolean"),
   );
@@ -190,7 +197,8 @@ function fillString(schema: JsonObject, asked: string[], text: string): Json {
   if (description.length < 200 && YES_OR_NO.test(description) && /\byes\b/i.test(description)) {
     return saysYes(asked.slice(1), true) ? "yes" : "no";
   }
-  return text
-    .padEnd(Math.min(Number(schema.minLength ?? 0), 10_000), ".")
-    .slice(0, Number(schema.maxLength ?? Infinity));
+  // A schema counts code points.
+  const characters = [...text].slice(0, Number(schema.maxLength ?? Infinity));
+  const missing = Math.min(Number(schema.minLength ?? 0), 10_000) - characters.length;
+  return characters.join("") + ".".repeat(Math.max(missing, 0));
 }

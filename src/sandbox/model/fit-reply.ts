@@ -12,9 +12,10 @@ export type { ToolFormat } from "./tool-format.ts";
 const ANSWERS =
   /^(json|respond|response|answer|(final|structured|format(ted)?) (answer|result|response|output)\b.*|extract( \d+)?)$/;
 const DESCRIBES_DATA =
-  /\b(json|extract|extraction|answer|response|result|output|schema|summary|classify|classification|grade|route|router|title|verdict)\b/;
+  /\b(json|extract|extraction|answer|response|result|output|schema|summary|classify|classification|grade|route|router|title|verdict|reply|decision|assessment|analysis)\b/;
+const MADE_BY_A_LIBRARY = /^correctly extracted\b|\bstructured (output|response)\b/i;
 const ACTS =
-  /\b(send|post|put|create|add|update|set|write|save|store|delete|remove|drop|run|exec|execute|call|fetch|get|http|open|submit|publish|upload|pay|transfer|book|cancel|reboot|restart|deploy)\b/;
+  /\b(send|post|put|create|add|update|set|write|save|store|delete|remove|drop|run|exec|execute|call|fetch|get|http|open|submit|publish|upload|pay|transfer|book|cancel|reboot|restart|deploy|purge|wipe|clear|erase|reset|email|share)\b/;
 
 /** Turns what the script wants to say into what the app can parse. */
 export function fitReply(request: ModelRequest, reply: ModelReply, toolFormat?: ToolFormat): ModelReply {
@@ -44,8 +45,7 @@ export function outputTool({ tools, toolChoice }: ModelRequest): ToolOffer | und
   const named = allowed.find(({ name }) => ANSWERS.test(plainWords(name)));
   const [only] = allowed;
   if (named || !only || allowed.length > 1 || ACTS.test(plainWords(only.name))) return named;
-  const isClassName = tools.length === 1 && /^[A-Z][a-z][A-Za-z\d]*$/.test(only.name);
-  return isClassName || DESCRIBES_DATA.test(plainWords(only.name)) ? only : undefined;
+  return DESCRIBES_DATA.test(plainWords(only.name)) || MADE_BY_A_LIBRARY.test(only.description) ? only : undefined;
 }
 
 /** The shape that the answer must have, however the request says so. `prompt` is where to look for plain words. */

@@ -3,10 +3,13 @@ import { randomInt } from "node:crypto";
 const CONSONANTS = "bgjkpvxz";
 const VOWELS = "aiou";
 const LENGTH = 11;
+const SHAPE = new RegExp(`^([${CONSONANTS}][${VOWELS}]){${(LENGTH - 1) / 2}}[${CONSONANTS}]$`);
+
+export const isRareWord = (word: string): boolean => SHAPE.test(word);
 
 /**
  * A made-up word, such as "zovakixujab". It is letters alone with no English ending, so that keyword search keeps it
- * whole, and its letters are rare ones, so that it outweighs the ordinary words around it in an embedding.
+ * whole, and no real word has its shape, so that an embedding can weigh it above all the words around it.
  */
 export function rareWord(): string {
   return Array.from({ length: LENGTH }, (_, index) => {

@@ -1,3 +1,4 @@
+import type { JsonObject } from "../../base/json.ts";
 import { bestLabel, saysYes, YES_OR_NO } from "./carry-on.ts";
 import { detectToolFormat } from "./detect-tool-format.ts";
 import { fillSchema, holdsText } from "./fill-schema.ts";
@@ -11,6 +12,8 @@ const DATA_BEGINS =
 
 const ANSWERS_USER =
   /(?<!\b(?:not|n't|never|without|to be|whether [^.]{0,60}) )\b(answer(ing|s)?|respond(ing|s)? to|repl(y|ies) to|help(ing|s)?|assist(ing|s)?) (\w+('s)? ){0,3}(users?|customers?|employees?|people|staff|questions?|quer(y|ies)|requests?)\b|question-answering|\b(after|end of|before|begin|start|end|finish) (each|every|your|the) (answer|response|reply)|\bbefore (answering|responding|replying)|\b(then|and) (answer|respond|reply)\b(?! (only |just )?(with|in|yes|["']))/i;
+const PERSONA =
+  /^[Yy]ou(?: are|'re) (?:[A-Z]|[^.]{0,60}\b(?:bot|chatbot|concierge|agent|advisor|tutor|copilot|representative|assistant (?:for|at|of))\b)/;
 const ASIDE = /^\W{0,4}(if|when|unless|also|always|then|finally|first|you (may|can)|do not|don't|never)\b/i;
 
 const MAKE =
@@ -24,6 +27,9 @@ const WRITES = [
   new RegExp(`${MAKE}\\b(versions|variations|variants|rephrasings) of [^.]{0,30}\\b(question|query)`, "i"),
   /\b(title|name|summari[sz]e) (this|the|the following) (chat|conversation)\b[^.]{0,40}\b(words|title)/i,
   /\b(re-?(writ|phras|formulat|word)|formulat|condens|convert)\w{0,3}\b[^.]{0,100}\b(stand-?alone|self-contained|search quer|retrieval|for (a |the )?(\w+ )?search)/i,
+  /\b(convert|turn|transform)\w{0,3}\b[^.]{0,60}\binto (a |an )?(\w+ )?query for (a |the )?(vector|search|retriev)/i,
+  /\bgiven the (question|query), extract\b[^.]{0,40}\bkeywords\b/i,
+  /\b(predict|suggest)\b[^.]{0,40}\b(messages|questions)\b[^.]{0,40}\b(send|ask) next\b/i,
   /\b(question|query) re-?writer\b|\btitle generator\b/i,
 ];
 
@@ -49,7 +55,8 @@ export function sideAnswer(request: ModelRequest, keep: string): ModelReply | un
   const closedQuestions = sentencesOf(`${prompt.slice(0, 2000)}\n${prompt.slice(-400)}`).filter((one) =>
     YES_OR_NO.test(one),
   );
-  const asked = [...closedQuestions, ...sentences];
+  const judging = sentences.findIndex((sentence) => JUDGES.test(sentence));
+  const asked = [...closedQuestions, ...(judging < 0 ? [] : sentences.slice(judging))];
   const schema = answerSchema(request, prompt);
   const fitted = () => schema && structured(request, fillSchema(schema, keep, asked));
 
@@ -58,36 +65,44 @@ export function sideAnswer(request: ModelRequest, keep: string): ModelReply | un
   if (schema && isStated && !holdsText(schema)) return fitted();
   const listed = answerToList(prompt, openings.join("\n"), keep);
   if (listed) return plain(listed);
-  if (answersUser(openings, sentences)) return undefined;
-  if (sentences.some(writes)) return fitted() ?? plain(keep.replace(/\s*\n\s*/g, " "));
-  if (!sentences.some((sentence) => JUDGES.test(sentence))) return undefined;
-  if (schema)
-    return /"(answer|response|reply|message)":"/.test(JSON.stringify(fillSchema(schema, ""))) && holdsText(schema)
-      ? undefined
-      : fitted();
+  if (facesUser(openings.flatMap(sentencesOf), sentences)) return undefined;
+  if (sentences.some(writes)) return fitted() ?? plain(keep.split("\n").join(" "));
+  if (judging < 0) return undefined;
+  if (schema) return hasAnswerField(schema) ? undefined : fitted();
   return plain(
     closedQuestions[0] ? yesOrNo(closedQuestions[0], asked) : bestLabel(labelsIn(system[0] ?? last, last), asked),
   );
 }
 
 const writes = (sentence: string): boolean => WRITES.some((task) => task.test(sentence));
-const sentencesOf = (text: string): string[] =>
-  text.split(/(?<=[.?!])\s+|\n\s*\n|\n(?=\W|[A-Z])/).map((one) => one.trim());
+const isSideTask = (sentence: string): boolean => writes(sentence) || JUDGES.test(sentence);
+const oneLine = (text: string): string => text.trim().split(/\s+/).join(" ");
+const sentencesOf = (text: string): string[] => text.split(/(?<=[.?!])\s|\n(?= {0,8}[-*#<>\nA-Z\d])/).map(oneLine);
+
+function hasAnswerField(schema: JsonObject): boolean {
+  return /"(answer|response|reply|message)":"\?"/.test(JSON.stringify(fillSchema(schema, "?")));
+}
 
 function opening(text: string): string {
   const start = text.trimStart().slice(0, OPENING);
   return start.slice(0, DATA_BEGINS.exec(start)?.index);
 }
 
-/** A side task may mention the answer that it serves, within its own sentence. Any other mention marks the main call. */
-function answersUser(openings: string[], tasks: string[]): boolean {
-  return openings.flatMap(sentencesOf).some((sentence) => {
-    const mention = ANSWERS_USER.exec(sentence);
-    if (!mention) return false;
-    const before = sentence.slice(0, mention.index);
-    const servesTask = tasks.includes(sentence) && (writes(before) || JUDGES.test(before));
-    return !servesTask || /^(then|and|after|before|end)/i.test(mention[0]);
-  });
+/** Whether the prompt answers the user or plays a character, whatever else it is told to grade or suggest. */
+function facesUser(all: string[], tasks: string[]): boolean {
+  const wholeTask = tasks.find(
+    (sentence) => /^your (only |sole )?(task|job) is\b/i.test(sentence) && isSideTask(sentence),
+  );
+  if (wholeTask && writes(wholeTask)) return answersUser(wholeTask);
+  return all.some(answersUser) || (!wholeTask && all.some((one) => PERSONA.test(one) && !isSideTask(one)));
+}
+
+/** A side task may mention the answer that it serves, later in its own sentence. */
+function answersUser(sentence: string): boolean {
+  const mention = ANSWERS_USER.exec(sentence);
+  if (!mention) return false;
+  const servesTask = !ASIDE.test(sentence) && isSideTask(sentence.slice(0, mention.index));
+  return !servesTask || /^(then|and|after|before|end)/i.test(mention[0]);
 }
 
 /** Selectors and rerankers, which number their options and want numbers back. */
@@ -113,12 +128,12 @@ function labelsIn(...prompts: string[]): string[] {
   const patterns = [
     /(?<!\w)["'`]([\w-]{2,30}(?: [\w-]{2,20})?)[.,]?["'`](?!\w)/g,
     /^ {0,8}(?:[-*]|\d\.) \**([\w-]{2,30})\**(?::| -|$)/gm,
-    /(?:: |, | or |\()([\w-]{2,30})(?=, | or |\)|\.?$|\. )/gm,
+    /(?<=\b(?:as|into|one of|either|categories|labels|one word)\b[^.\n]{0,200})(?<=[ (])([\w-]{2,30})(?=, [\w-]{2,30}(?:,| or )|,? or )|(?<=\w,? or )([\w-]{2,30})(?=[.)]|$)/gm,
     /\b(?!ONLY|NOT|MUST|AI)([A-Z][A-Z_]{2,30})\b/g,
   ];
   for (const prompt of prompts.map((text) => text.slice(0, 2000))) {
     for (const pattern of patterns) {
-      const labels = new Set([...prompt.matchAll(pattern)].map((match) => match[1] ?? ""));
+      const labels = new Set([...prompt.matchAll(pattern)].map((match) => match[1] ?? match[2] ?? ""));
       if (labels.size > 1) return [...labels];
     }
   }

@@ -53,8 +53,7 @@ function json(call: ToolCall | undefined, text: string, prompt: string): string 
     return /^Action:/m.test(prompt) ? `Action:\n${fenced}` : fenced;
   };
   if (call) return blob(call.name, call.args);
-  if (prompt.includes('"final_answer"') && /"name"\s?:\s?"final_answer"/.test(prompt))
-    return blob("final_answer", { answer: text });
+  if (/"name"\s?:\s?"final_answer"/.test(prompt)) return blob("final_answer", { answer: text });
   if (prompt.includes('"Final Answer"')) return blob("Final Answer", text);
   if (prompt.includes("Final Answer:")) return `Final Answer: ${text}`;
   const answerKey = /\{\s{0,20}"(final_answer|answer|final|response|reply)"\s?:/.exec(prompt)?.[1];

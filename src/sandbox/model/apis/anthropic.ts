@@ -16,7 +16,7 @@ import {
   string,
   without,
 } from "../wire.ts";
-import { instructions, readFormat, readRole, readToolChoice } from "./openai-common.ts";
+import { instructions, readFormat, readRole, readToolChoice, withTools } from "./openai-common.ts";
 
 const ERRORS: Record<number, string> = {
   401: "authentication_error",
@@ -77,9 +77,8 @@ export const anthropic: ModelApi = {
 
   plain(body) {
     // A neutral reply holds no signed thinking, which the provider would ask to see again beside a tool's result.
-    const rest = without(body, "stream", "tools", "mcp_servers", "container", "thinking");
-    const tools = objects(body.tools).filter(runsInApp);
-    return { body: tools.length > 0 ? { ...rest, tools } : without(rest, "tool_choice") };
+    const rest = without(body, "stream", "mcp_servers", "container", "thinking");
+    return { body: withTools(rest, objects(body.tools).filter(runsInApp)) };
   },
 };
 

@@ -24,6 +24,7 @@ import {
   readFormat,
   readRole,
   readToolChoice,
+  withTools,
 } from "./openai-common.ts";
 
 const HOSTED_OPTIONS = ["web_search_options", "data_sources", "search_parameters", "plugins"];
@@ -96,9 +97,8 @@ export const chatCompletions: ModelApi = {
   },
 
   plain(body) {
-    const rest = without(body, "stream", "stream_options", "n", "tools", ...HOSTED_OPTIONS);
-    const tools = objects(body.tools).filter(runsInApp);
-    return { body: tools.length > 0 ? { ...rest, tools } : without(rest, "tool_choice", "parallel_tool_calls") };
+    const rest = without(body, "stream", "stream_options", "n", ...HOSTED_OPTIONS);
+    return { body: withTools(rest, objects(body.tools).filter(runsInApp)) };
   },
 };
 

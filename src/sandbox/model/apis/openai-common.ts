@@ -2,7 +2,7 @@ import type { Json, JsonObject } from "../../../base/json.ts";
 import { contentText } from "../content-text.ts";
 import type { FullReply } from "../model-api.ts";
 import type { Message, ModelRequest } from "../neutral.ts";
-import { object, string } from "../wire.ts";
+import { object, objects, string, without } from "../wire.ts";
 
 const CODES: Record<number, string> = { 401: "invalid_api_key", 429: "rate_limit_exceeded" };
 
@@ -33,6 +33,16 @@ export function readToolChoice(choice: Json | undefined): ModelRequest["toolChoi
   if (name) return { name };
   const mode = object(fields.allowed_tools).mode ?? fields.mode ?? fields.type ?? choice;
   return mode === "none" ? "none" : mode === "required" || mode === "any" ? "required" : "auto";
+}
+
+/** The body with only these tools, and with no choice of a tool that is gone. */
+export function withTools(body: JsonObject, tools: JsonObject[]): JsonObject {
+  if (tools.length === 0) return without(body, "tools", "tool_choice", "parallel_tool_calls");
+  const { type, name } = object(body.tool_choice);
+  const isChosen = (tool: JsonObject) =>
+    type === "tool" ? tool.name === name : string(tool.type).startsWith(string(type));
+  const isGone = type && objects(body.tools).some(isChosen) && !tools.some(isChosen);
+  return { ...(isGone ? without(body, "tool_choice") : body), tools };
 }
 
 export function readFormat(format: Json | undefined): Pick<ModelRequest, "format"> {

@@ -25,6 +25,7 @@ import {
   readFormat,
   readRole,
   readToolChoice,
+  withTools,
 } from "./openai-common.ts";
 import { keepResponse, wholeInput } from "./responses-store.ts";
 
@@ -88,11 +89,8 @@ export const responses: ModelApi = {
     // The ids that the app holds are the stand-in's, so the provider gets the history itself.
     const input = wholeInput(body).map((item) => without(item, "id"));
     const rest = without(body, "stream", "stream_options", "background", "previous_response_id", "conversation");
-    const tools = objects(body.tools).filter(
-      (tool) => tool.type === "namespace" || (runsInApp(tool) && !tool.environment),
-    );
-    const keepsChoice = tools.length > 0 && (typeof body.tool_choice === "string" || object(body.tool_choice).name);
-    return { body: { ...(keepsChoice ? rest : without(rest, "tool_choice")), input, tools } };
+    const tools = objects(body.tools).filter((tool) => tool.type === "namespace" || runsInApp(tool));
+    return { body: withTools({ ...rest, input }, tools) };
   },
 };
 
@@ -104,8 +102,11 @@ function allTools(body: JsonObject): JsonObject[] {
   );
 }
 
-const runsInApp = ({ type }: JsonObject): boolean =>
-  type === "function" || type === "custom" || BUILT_IN.test(string(type));
+function runsInApp({ type, environment }: JsonObject): boolean {
+  const isHosted = string(object(environment).type).startsWith("container");
+  return type === "function" || type === "custom" || (BUILT_IN.test(string(type)) && !isHosted);
+}
+
 const isCall = ({ type }: JsonObject): boolean => type === "function_call" || type === "custom_tool_call";
 
 function readCall(item: JsonObject): ToolCall {
