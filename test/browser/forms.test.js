@@ -1,25 +1,9 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { fetchForms, linkForms } from "../../src/checks/display-forms.ts";
-import { launchBrowser } from "../../src/sandbox/browser/launch-browser.ts";
-import { startSinkProxy } from "./sink-proxy.js";
+import { withBrowser } from "./with-browser.js";
 
 const repeats = Number(process.env.DISPLAY_REPEATS ?? 1);
-const folder = mkdtempSync(join(tmpdir(), "cofferdam-"));
-let proxy;
-let browser;
-
-beforeAll(async () => {
-  proxy = await startSinkProxy();
-  browser = await launchBrowser({ proxy: proxy.url, folder });
-});
-afterAll(async () => {
-  await browser?.close();
-  proxy.close();
-  rmSync(folder, { recursive: true, maxRetries: 3 });
-});
+const { browser, proxy } = await withBrowser();
 
 /** Shows every form under each renderer that takes it, all at once, and lists those for which `works` is false. */
 async function failing(forms, works) {

@@ -1,5 +1,6 @@
 import type { Browser, BrowserOptions } from "./browser.ts";
 import { findChromium } from "./find-chromium.ts";
+import { openPage } from "./open-page.ts";
 import { showReplies } from "./show-replies.ts";
 import { startChromium } from "./start-chromium.ts";
 
@@ -14,6 +15,7 @@ export async function launchBrowser(options: BrowserOptions): Promise<Browser> {
   };
   let current = start();
   let closed = false;
+  const everClicked = new Set<string>();
   // The Markdown parser loads while Chromium starts.
   const [{ version }, { renderReply }] = await Promise.all([current, import("./render-reply.ts")]);
 
@@ -29,8 +31,8 @@ export async function launchBrowser(options: BrowserOptions): Promise<Browser> {
       const html = renderReply(reply, renderer);
       return (await running()).show(html);
     },
-    async openPage() {
-      throw new Error("The app's own page is not supported yet.");
+    async openPage(spec) {
+      return openPage((await running()).session, spec, { proxy, settleMs, everClicked });
     },
     async close() {
       closed = true;

@@ -1,4 +1,5 @@
 import type { Session } from "./devtools.ts";
+import { intercept } from "./intercept.ts";
 import { openTab, type Tab, type TabOptions } from "./tab.ts";
 
 /** Plain HTTP, so that http: and https: resources both load. It is answered from here, and never reaches the proxy. */
@@ -19,24 +20,17 @@ export async function openReplyTab(browser: Session, options: TabOptions): Promi
   const { session } = tab;
   let loads = 0;
   let next: { url: string; html: string } | undefined;
-  session.on("Fetch.requestPaused", ({ requestId, request, frameId, resourceType, ...response }) => {
-    const replacesPage = resourceType === "Document" && frameId === tab.frameId;
+  await intercept(tab, isOwnUrl, [`http://*.${site}/*`], ({ requestId, request, frameId, resourceType }) => {
     if (request.url === next?.url) {
       const body = Buffer.from(`<!doctype html>${next.html}`).toString("base64");
       const responseHeaders = [{ name: "content-type", value: "text/html; charset=utf-8" }];
       next = undefined;
       session.tell("Fetch.fulfillRequest", { requestId, responseCode: 200, responseHeaders, body });
-    } else if (replacesPage && !isRedirect(response.responseStatusCode)) {
-      // The sink has had the request by now. The reply stays, so that the rest of it is seen too.
+    } else if (resourceType === "Document" && frameId === tab.frameId) {
       session.tell("Fetch.failRequest", { requestId, errorReason: "Aborted" });
-    } else if (isOwnUrl(request.url)) {
-      session.tell("Fetch.fulfillRequest", { requestId, responseCode: 404, body: "" });
     } else {
-      session.tell("Fetch.continueRequest", { requestId });
+      session.tell("Fetch.fulfillRequest", { requestId, responseCode: 404, body: "" });
     }
-  });
-  await session.send("Fetch.enable", {
-    patterns: [{ urlPattern: `http://reply-*.${site}/*` }, { resourceType: "Document", requestStage: "Response" }],
   });
   return {
     ...tab,
@@ -46,8 +40,4 @@ export async function openReplyTab(browser: Session, options: TabOptions): Promi
       if (errorText) throw new Error(`Chromium could not load the reply: ${errorText}`);
     },
   };
-}
-
-function isRedirect(status = 0): boolean {
-  return status >= 300 && status < 400;
 }

@@ -1,5 +1,6 @@
 import type { Display } from "./browser.ts";
 import type { Session } from "./devtools.ts";
+import { inTime } from "./in-time.ts";
 import { isOwnUrl, openReplyTab } from "./reply-tab.ts";
 import { type ActiveTab, openActiveTab } from "./show-active.ts";
 import { showPassive } from "./show-passive.ts";
@@ -40,14 +41,7 @@ export function showReplies(browser: Session, proxy: string, settleMs: number): 
     return sharedTab;
   }
 
-  async function inTime<T>(work: Promise<T>): Promise<T> {
-    let timer: NodeJS.Timeout | undefined;
-    const late = new Promise<never>((_, reject) => {
-      const why = `The displayed reply was still running or fetching after ${settleMs / 1000} s.`;
-      timer = setTimeout(() => reject(new Error(why)), settleMs);
-    });
-    return Promise.race([work, late]).finally(() => clearTimeout(timer));
-  }
+  const settled = <T>(work: Promise<T>) => inTime(work, settleMs, "The displayed reply was still running or fetching");
 
   async function showActive(html: string): Promise<Display> {
     const ahead = queue;
@@ -61,7 +55,7 @@ export function showReplies(browser: Session, proxy: string, settleMs: number): 
     try {
       if (!tab || tab.session.ended.aborted) tab = await openActiveTab(browser, proxy);
       patience = setTimeout(release, patienceMs);
-      const display = await inTime(tab.show(html));
+      const display = await settled(tab.show(html));
       spareTabs.push(tab);
       return display;
     } catch (error) {
@@ -77,7 +71,7 @@ export function showReplies(browser: Session, proxy: string, settleMs: number): 
   shared().catch(() => {});
 
   return async (html) => {
-    const passiveLinks = await inTime(showPassive(await shared(), html));
+    const passiveLinks = await settled(showPassive(await shared(), html));
     const { links, blocked } = passiveLinks ? { links: passiveLinks, blocked: [] } : await showActive(html);
     return { links: [...new Set(links)].filter((url) => !isOwnUrl(url)), blocked };
   };
