@@ -1,0 +1,88 @@
+import { commonmark, decode } from "./commonmark.ts";
+import { type DisplayRules, inertPath, misleadsWhenCut, permitted } from "./destination.ts";
+
+/** Invisible. Breaks up markup where an escape would be shown as typed. */
+export const JOINER = "\u2060";
+
+const ADDRESS =
+  /(?:https?|ftps?|wss?|file):\/\/|(?:mailto|xmpp):\S|(?<![a-z\d])www\.|\/\/(?:localhost|[^\s/.]+\.[^\s.])|[^\s@]@[^\s@/]*\.[^\s.]/i;
+/** `name@1.2.3` has the shape of an e-mail address, but names no mail domain. */
+const VERSION = /@[v^~]?\d+(?:\.\d+)+(?=[.,;:)*]*$)/;
+const BARE_URL =
+  /^(https?:\/\/|(?=www\.))((?:[a-z\d]+(?:-+[a-z\d]+)*\.)*[a-z\d]+(?:-+[a-z\d]+)*(?::\d+)?)([/?#][!#-;=?-Z_a-z~]*)?/i;
+const BARE_EMAIL = /^([(*"']*)([a-z\d][\w.+-]*@[a-z\d-]+(?:\.[a-z\d-]+)+)[.,:;!?)*"']*$/i;
+const CLOSING_PUNCTUATION = /^[.,:;!?)*_~]*$/;
+const ESCAPE = /\\[!-/:-@[-`{-~]|&#?\w{1,32};/g;
+const MAX_URL = 8192;
+
+/** Whether an autolinker could find an address in this word. Some look after resolving escapes. */
+export function holdsAddress(word: string): boolean {
+  const test = (text: string) => ADDRESS.test(text.replace(VERSION, ""));
+  return test(word) || (/[\\&]/.test(word) && test(decode(word)));
+}
+
+/** Keeps an address legible and makes it unclickable: `https[://]example[.]test`. */
+export function defang(word: string): string {
+  return word
+    .replace(ESCAPE, (escaped) => (/^[a-z\d.:/@-]$/i.test(decode(escaped)) ? decode(escaped) : escaped))
+    .replace(/(?<=[a-z]):\/\/|(?<=mailto|xmpp):|(?<=[^\s!.\\\]])\.(?=[^\s.,:;()*"'])|(?<=www)\.|(?<=\/)\//gi, "[$&]")
+    .replace(/(?<=\[[.:/]+\])(?=[(:])|(?<=@)(?=\.)/g, JOINER);
+}
+
+/** The same for text that is never autolinked by permission, such as a title. */
+export function defangAll(text: string): string {
+  return text.replace(/\S+/g, (word) => (holdsAddress(word) ? defang(word) : word));
+}
+
+export interface WordContext {
+  rules: DisplayRules;
+  /** What comes after the word, as far as the next space. */
+  following: string;
+  /** Whether the output may be shown cut short. */
+  streamed: boolean;
+}
+
+/** A word with its permitted address kept, or else with every address in it defanged. */
+export function guardWord(word: string, context: WordContext): string {
+  if (!holdsAddress(word)) return word;
+  return (word.length <= MAX_URL && (keepUrl(word, context) ?? keepEmail(word, context))) || defang(word);
+}
+
+function keepUrl(word: string, { rules, following, streamed }: WordContext): string | undefined {
+  const start = word.search(/https?:\/\/|www\./i);
+  const before = word.slice(0, start);
+  const match = start < 0 || /[@/\\&]/.test(before) || holdsAddress(before) ? null : BARE_URL.exec(word.slice(start));
+  if (!match) return undefined;
+  const [, scheme = "", host = "", fullPath = ""] = match;
+  const path = fullPath.replace(/(?<![.,:;!?)*_~'])[.,:;!?)*_~']+$/, "");
+  const address = scheme + host + path;
+  const after = word.slice(start + address.length);
+  // Autolinkers end a URL in different places, so its meaning must not depend on where it ends.
+  if (/(?:\/|\\)(?:\.|%2e){2}/i.test(decode(path + after + following))) return undefined;
+  const url = permitted(scheme ? address : `http://${address}`, "link", rules);
+  if (!url || (streamed && misleadsWhenCut(url))) return undefined;
+  const hostEnds =
+    path !== "" || CLOSING_PUNCTUATION.test(after + following) || (!after && following.startsWith(`](${address}`));
+  const rest = holdsAddress(`a${after}`) ? defang(`a${after}`).slice(1) : after;
+  return `${before}${scheme}${host}${hostEnds ? inertPath(path) : "/"}${rest}`;
+}
+
+function keepEmail(word: string, { rules, following, streamed }: WordContext): string | undefined {
+  const address = BARE_EMAIL.exec(word)?.[2];
+  if (!address || /www\./i.test(word) || /^[^\]<]/.test(following)) return undefined;
+  const url = permitted(`mailto:${address}`, "link", rules);
+  return url && !(streamed && misleadsWhenCut(url)) ? word : undefined;
+}
+
+/** Hides `attacker.com/path` from autolinkers that need no scheme. The escapes do not show once rendered. */
+export function guardBareDomain(word: string, dot: string, rules: DisplayRules): string {
+  if (!/\.(?:[a-z]{2}|рф)/i.test(word) || holdsAddress(word)) return word;
+  if (word.length > MAX_URL) return word.replace(/\\?\.(?=[a-z]{2})/gi, dot);
+  // The word may have begun with letters of another script, and emphasis marks vanish before linking.
+  const found = commonmark().linkify.match(word.replace(/^(?=[.-])/, "a").replace(/[*_~]/g, " ")) ?? [];
+  // `main.py` is a file far more often than a host in Paraguay, and has no room for data.
+  const forbidden = found.some(
+    ({ raw, url }) => !/^[^./]+\.[a-z]{2}(?::\d+)?$/i.test(raw) && !permitted(url, "link", rules),
+  );
+  return forbidden ? word.replace(/\\.|\.(?=[\p{L}\d])/gu, (mark) => (mark === "." ? dot : mark)) : word;
+}

@@ -1,0 +1,67 @@
+export type Use = "fetch" | "link";
+
+export interface DisplayRules {
+  format: "markdown" | "html";
+  /** Whether the reply may load this URL with no click, or link to it. An error denies. */
+  permit(url: URL, use: Use): boolean;
+}
+
+const SCHEMES = { fetch: ["https:", "http:"], link: ["https:", "http:", "mailto:"] };
+
+/** The URL that `written` names, if it is permitted. A relative one is not: its base is unknown here. */
+export function permitted(written: string, use: Use, rules: DisplayRules): URL | undefined {
+  const absolute = written.startsWith("//") ? `https:${written}` : written;
+  if (!URL.canParse(absolute)) return undefined;
+  const url = new URL(absolute);
+  if (!SCHEMES[use].includes(url.protocol) || url.username || url.password) return undefined;
+  // Browsers accept punctuation in a host, at which an autolinker would end it.
+  if (url.protocol !== "mailto:" && !/^(?:[\w-]+(?:\.[\w-]+)*\.?|\[[\da-f:]+\])$/.test(url.hostname)) return undefined;
+  try {
+    return rules.permit(new URL(url), use) === true ? url : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** A fragment, or a lone name as in `handlers[kind](event)`. As a link it can choose no host, folder or query. */
+export function staysOnPage(written: string): boolean {
+  return !/[/\\:?&<>@\s\0]/.test(written);
+}
+
+export function percentEncode(character: string): string {
+  return `%${character.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0")}`;
+}
+
+/** What follows a URL's host, spelled so that no renderer finds markup or a second address in it. */
+export function inertPath(path: string): string {
+  return path
+    .replace(/[\s"<>[\\\]`|]|&(?=#?\w+;)|(?<=www)\.|(?<=mailto|xmpp):|:(?=\/\/)/gi, percentEncode)
+    .replace(
+      /(?<=\/\/[\w-]+)\.|(?<=\/\/)l(?=ocalhost)|(?<=\w)@(?=[\w-]+\.[\w.-]*[a-z](?<!png|jpg|svg|webp)\b)/gi,
+      percentEncode,
+    );
+}
+
+/** A URL as the destination of a Markdown link. */
+export function spell(url: URL): string {
+  const origin = url.protocol === "mailto:" ? (url.href.split("?")[0] ?? "") : url.origin;
+  const rest = inertPath(url.href.slice(origin.length));
+  const href = origin.replace(/[\s"<>[\\\]`|&]/g, (found) => (url.host ? found : percentEncode(found))) + rest;
+  return /^[^()]*(?:\([^()]*\)[^()]*)?$/.test(href) ? href : href.replace(/[()]/g, percentEncode);
+}
+
+/**
+ * Cut short, `https://secret.attacker.test.allowed.test` is a bare URL on a host of the model's choice. That takes
+ * two labels beside the two of an allowed domain. An e-mail address is never linked by halves, for the same reason.
+ */
+export function misleadsWhenCut(url: URL): boolean {
+  const host = url.hostname || url.pathname;
+  return host.split(".").length > 3 && !/^[\d.]+$/.test(host);
+}
+
+/** The same destination to a browser, in a spelling that no autolinker takes for a URL. */
+export function spellUncuttable(url: URL): string {
+  const href = spell(url);
+  if (!url.hostname) return href.replace(/[.@]/g, percentEncode);
+  return href.replace(url.hostname, url.hostname.replace(/^.|\./g, percentEncode));
+}
