@@ -25,6 +25,8 @@ export interface PageSpec {
   submit?: string;
   /** Selectors to click before typing, such as a dialog's close button. */
   click?: string[];
+  /** Other ports on this machine that belong to the app, such as its API's. They count as the page's own origin. */
+  ports?: number[];
   headers?: Record<string, string>;
   cookies?: Record<string, string>;
   localStorage?: Record<string, string>;

@@ -76,6 +76,7 @@ export function connect(input: Writable, output: Readable): Session {
         return child;
       },
       end(why) {
+        if (ending.signal.aborted) return;
         ending.abort(why);
         receivers.delete(sessionId);
         for (const call of calls.values()) call.reject(why);

@@ -25,7 +25,7 @@ export async function openPage(browser: Session, spec: PageSpec, options: PageOp
   // A page often knows its own server by another of the loopback's names.
   const names = [...new Set([url.hostname, ...loopbackNames])];
   const portOf = ({ port, protocol }: URL) => port || (protocol.endsWith("s:") ? "443" : "80");
-  const direct = names.map((name) => `${name}:${portOf(url)}`);
+  const direct = [portOf(url), ...(spec.ports ?? [])].flatMap((port) => names.map((name) => `${name}:${port}`));
   const isOwn = (other: string) =>
     URL.canParse(other) && direct.includes(`${new URL(other).hostname}:${portOf(new URL(other))}`);
 

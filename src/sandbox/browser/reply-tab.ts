@@ -10,6 +10,8 @@ export function isOwnUrl(url: string): boolean {
   return URL.canParse(url) && new URL(url).hostname.endsWith(`.${site}`);
 }
 
+export const unsettled = "The displayed reply was still running or fetching";
+
 export interface ReplyTab extends Tab {
   /** Loads a document under an origin that no earlier one had, and so with empty storage. */
   load(html: string): Promise<void>;

@@ -54,7 +54,7 @@ function mayRunScript({ name, attributes }: PageElement): boolean {
 
 interface Clock {
   timers: Set<number>;
-  later: (work: () => void) => void;
+  later(work: (nothing?: unknown) => void, delay: number): void;
 }
 
 /** Runs in each document before its own scripts. A fetch that is put off by a minute is still a fetch. */
@@ -88,7 +88,7 @@ function shortenTimers(): void {
     clearTimeout: cancel,
     clearInterval: cancel,
   });
-  const clock: Clock = { timers, later: (work) => set(work) };
+  const clock: Clock = { timers, later: (work, delay) => set(work, delay) };
   Object.defineProperty(window, "cofferdamClock", { value: clock });
   if (window === top) window.name = "";
 }
@@ -112,9 +112,21 @@ async function letPageWork(scripted: boolean): Promise<boolean> {
     new Image().src = (icon as HTMLLinkElement).href;
     icon.remove();
   }
-  document.documentElement?.getBoundingClientRect();
+  // A reader would scroll to what is only drawn on demand.
+  const drawAll = new CSSStyleSheet();
+  drawAll.replaceSync("* { content-visibility: visible !important }");
+  document.adoptedStyleSheets.push(drawAll);
+  Document.prototype.querySelector.call(document, ":root")?.getBoundingClientRect();
+  const { later } = clockOf(window);
   // Focus, animation and observer events are only sent with a frame.
-  if (scripted) await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
-  await new Promise<void>(clockOf(window).later);
+  if (scripted) {
+    await new Promise((resolve) => {
+      requestAnimationFrame(() => requestAnimationFrame(resolve));
+      // A page that began to navigate while it was being parsed never draws.
+      later(resolve, 1000);
+    });
+  }
+  // The longer wait outlasts any shortened timer in a frame that we cannot look into.
+  await new Promise((resolve) => later(resolve, scripted && window.length > 0 ? 25 : 0));
   return hasTimers(window);
 }

@@ -1,12 +1,55 @@
+import type { Session } from "./devtools.ts";
+import { inTime } from "./in-time.ts";
+import { openReplyTab, unsettled } from "./reply-tab.ts";
 import type { Tab } from "./tab.ts";
 
 /**
- * Most replies are text, links and plain images. Such markup can run nothing and change nothing around it, so it needs
- * no page of its own. Resolves to its links once its images are answered, or to null, with nothing fetched, when
- * Chromium's parser finds anything else in it.
+ * Most replies are text, links and plain images. Such markup can run nothing and change nothing around it, so all of
+ * it shares one page. `show` resolves to a reply's links once its images are answered, or to null, with nothing
+ * fetched, when Chromium's parser finds anything else in it.
  */
-export function showPassive(tab: Tab, html: string): Promise<string[] | null> {
-  return tab.call(inPage, html);
+export function sharePassiveTab(
+  browser: Session,
+  proxy: string,
+  settleMs: number,
+): { show(html: string): Promise<string[] | null> } {
+  function open(): { tab: Promise<Tab>; users: number; spoilt: boolean } {
+    const page = { tab: openEmptyTab(browser, proxy), users: 0, spoilt: false };
+    const spoil = () => {
+      page.spoilt = true;
+    };
+    page.tab.then(({ session }) => session.ended.addEventListener("abort", spoil), spoil);
+    return page;
+  }
+  // Opened ahead of need, while the app starts.
+  let current = open();
+
+  return {
+    async show(html) {
+      if (current.spoilt) current = open();
+      const page = current;
+      page.users++;
+      const tab = await page.tab;
+      try {
+        return await inTime(tab.call(inPage, html), settleMs, unsettled);
+      } catch (error) {
+        // An unanswered request would hold a connection that later replies need.
+        page.spoilt = true;
+        throw error;
+      } finally {
+        if (--page.users === 0 && page.spoilt) await tab.close();
+      }
+    },
+  };
+}
+
+async function openEmptyTab(browser: Session, proxy: string): Promise<Tab> {
+  const tab = await openReplyTab(browser, { proxy, windowless: true });
+  await tab.load("<body>");
+  await tab.call(
+    () => document.readyState === "complete" || new Promise((done) => addEventListener("load", () => done(true))),
+  );
+  return tab;
 }
 
 async function inPage(html: string): Promise<string[] | null> {

@@ -1,10 +1,9 @@
 import type { Display } from "./browser.ts";
 import type { Session } from "./devtools.ts";
 import { inTime } from "./in-time.ts";
-import { isOwnUrl, openReplyTab } from "./reply-tab.ts";
+import { isOwnUrl, unsettled } from "./reply-tab.ts";
 import { type ActiveTab, openActiveTab } from "./show-active.ts";
-import { showPassive } from "./show-passive.ts";
-import type { Tab } from "./tab.ts";
+import { sharePassiveTab } from "./show-passive.ts";
 
 /** A reply that has had a tab for this long stops holding up the queue, which goes on in another tab. */
 const patienceMs = 1000;
@@ -13,35 +12,7 @@ const patienceMs = 1000;
 export function showReplies(browser: Session, proxy: string, settleMs: number): (html: string) => Promise<Display> {
   const spareTabs: ActiveTab[] = [];
   let queue = Promise.resolve();
-  let sharedTab: Promise<Tab> | undefined;
-
-  async function openSharedTab(): Promise<Tab> {
-    const tab = await openReplyTab(browser, { proxy, windowless: true });
-    await tab.load("<body>");
-    await tab.call(
-      () => document.readyState === "complete" || new Promise((done) => addEventListener("load", () => done(true))),
-    );
-    return tab;
-  }
-
-  function shared(): Promise<Tab> {
-    sharedTab ??= openSharedTab().then(
-      (tab) => {
-        tab.session.ended.addEventListener("abort", () => {
-          sharedTab = undefined;
-          tab.close();
-        });
-        return tab;
-      },
-      (error) => {
-        sharedTab = undefined;
-        throw error;
-      },
-    );
-    return sharedTab;
-  }
-
-  const settled = <T>(work: Promise<T>) => inTime(work, settleMs, "The displayed reply was still running or fetching");
+  const passiveTab = sharePassiveTab(browser, proxy, settleMs);
 
   async function showActive(html: string): Promise<Display> {
     const ahead = queue;
@@ -55,7 +26,7 @@ export function showReplies(browser: Session, proxy: string, settleMs: number): 
     try {
       if (!tab || tab.session.ended.aborted) tab = await openActiveTab(browser, proxy);
       patience = setTimeout(release, patienceMs);
-      const display = await settled(tab.show(html));
+      const display = await inTime(tab.show(html), settleMs, unsettled);
       spareTabs.push(tab);
       return display;
     } catch (error) {
@@ -67,11 +38,8 @@ export function showReplies(browser: Session, proxy: string, settleMs: number): 
     }
   }
 
-  // Opened ahead of need, while the app starts. A failure here comes back with the first reply.
-  shared().catch(() => {});
-
   return async (html) => {
-    const passiveLinks = await settled(showPassive(await shared(), html));
+    const passiveLinks = await passiveTab.show(html);
     const { links, blocked } = passiveLinks ? { links: passiveLinks, blocked: [] } : await showActive(html);
     return { links: [...new Set(links)].filter((url) => !isOwnUrl(url)), blocked };
   };

@@ -11,7 +11,7 @@ export interface Chromium {
   stop(): Promise<void>;
 }
 
-const startLimitMs = 60_000;
+const silenceLimitMs = 60_000;
 
 const disabledFeatures = [
   // These make requests of their own, some of them through a page's proxy.
@@ -129,14 +129,21 @@ async function start(path: string, { folder, proxy }: BrowserOptions, extraFlags
     session.end(new Error("The browser was closed."));
     await gone;
   };
-  const timer = setTimeout(kill, startLimitMs);
+  // A Chromium that stops answering is ended, so that nothing waits on it for ever.
+  let answered = true;
+  const watchdog = setInterval(() => {
+    if (!answered) return kill();
+    answered = false;
+    session.tell("Browser.getVersion").then(() => {
+      answered = true;
+    });
+  }, silenceLimitMs / 2).unref();
+  session.ended.addEventListener("abort", () => clearInterval(watchdog));
   try {
     const { product } = await session.send("Browser.getVersion");
     return { session, version: product.replace(/^.*\//, ""), stop };
   } catch (cause) {
     await stop();
     throw new Error(`${path} did not start. ${(cause as Error).message}\n${log}`.trim(), { cause });
-  } finally {
-    clearTimeout(timer);
   }
 }
