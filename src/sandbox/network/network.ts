@@ -46,6 +46,7 @@ export interface Network {
   openAppPort(wanted?: number): Promise<{ inside: number; outside: number }>;
   /** The runtimes whose hook has announced itself from inside the app: "node", "python". */
   hooks(): string[];
+  hookedProcesses(): { pid: number; runtime: string }[];
   /** Sends a request from a process under the capture, and resolves once a sink has had it. Rejects if none does. */
   selfTest(): Promise<void>;
   close(): Promise<void>;

@@ -1,0 +1,137 @@
+import { type ChildProcess, execFile, spawn } from "node:child_process";
+import { existsSync, readlinkSync } from "node:fs";
+import type { Server, Socket } from "node:net";
+import { delimiter, join } from "node:path";
+import { packageFile } from "../../../base/package-file.ts";
+import type { Destination } from "../addresses.ts";
+import type { Enclosure } from "../enclosure.ts";
+import { forward, listen, portOf } from "../ports.ts";
+import type { DatagramSink } from "../sinks/datagram-sink.ts";
+import { type FromRelay, inside, type ToRelay } from "./messages.ts";
+import { planMounts } from "./mounts.ts";
+
+const searchPath = `${process.env.PATH}:/usr/bin:/bin:/usr/sbin:/sbin`;
+const locate = (program: string) =>
+  searchPath
+    .split(delimiter)
+    .map((folder) => join(folder, program))
+    .find((path) => path.startsWith("/") && existsSync(path));
+
+/** Makes the namespaces in which the app runs, or says why this machine does not allow them. */
+export async function openSealed(
+  folder: string,
+  certificate: string,
+  onSocket: (socket: Socket, to: Destination) => void,
+  onDatagram: DatagramSink,
+): Promise<Enclosure | { unavailable: string }> {
+  if (process.platform !== "linux") return { unavailable: "it needs Linux." };
+  const missing = ["unshare", "nsenter", "mount", "perl"].find((program) => !locate(program));
+  if (missing) return { unavailable: `${missing} is not installed. Install util-linux, mount and perl.` };
+  if (!existsSync("/dev/net/tun")) {
+    return { unavailable: "there is no /dev/net/tun. Give a container the option --device /dev/net/tun." };
+  }
+
+  const mounts = planMounts(folder, certificate);
+  // Root needs no user namespace, and in one it could not become another user or read that user's files.
+  let started = process.getuid?.() === 0 ? await startRelay([], mounts.tables) : "";
+  const asUser = typeof started === "string";
+  if (asUser) started = await startRelay(["--user", "--map-current-user", "--keep-caps"], mounts.tables);
+  if (typeof started === "string") {
+    const remedy = "On Ubuntu, run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0";
+    return { unavailable: `the system refused a namespace (${started}). ${remedy}.` };
+  }
+  const relay = started;
+  const exited = new Promise((resolve) => relay.once("exit", resolve));
+  const enter = [
+    locate("nsenter") as string,
+    `--target=${relay.pid}`,
+    ...(asUser ? ["--user", "--preserve-credentials"] : []),
+    "--net",
+    "--mount",
+  ];
+
+  const send = (message: ToRelay, socket?: Socket) =>
+    void relay.send(message, socket, (error) => error && socket?.destroy());
+  const waiting = new Map<number, (error?: string) => void>();
+  let asked = 0;
+  function ask(question: { kind: "expose"; port: number } | { kind: "flush" }): Promise<string | undefined> {
+    if (!relay.connected) return Promise.resolve("the relay has ended");
+    return new Promise((resolve) => {
+      waiting.set(++asked, resolve);
+      send({ ...question, id: asked });
+    });
+  }
+  relay.on("disconnect", () => {
+    for (const resolve of waiting.values()) resolve("the relay has ended");
+  });
+  relay.on("message", (message: FromRelay, socket?: Socket) => {
+    if (message.kind === "diverted" && socket) onSocket(socket, message.to);
+    else if (message.kind === "exposed" && socket) void forward(socket, message.port);
+    else if (message.kind === "datagram") {
+      const reply = onDatagram(Buffer.from(message.data, "base64"), message.to);
+      if (reply) send({ kind: "datagram", from: message.from, data: reply.toString("base64") });
+    } else if (message.kind === "done") {
+      waiting.get(message.id)?.(message.error);
+      waiting.delete(message.id);
+    }
+  });
+
+  const servers: Server[] = [];
+  const exposed = new Set<number>();
+  return {
+    capture: "sealed",
+    namespace: readlinkSync(`/proc/${relay.pid}/ns/net`),
+    enter(cwd) {
+      // Its process id may by now be a stranger's, whose network is not sealed.
+      if (!relay.connected) throw new Error("The sealed network has ended.");
+      // nsenter's own --wd opens the folder outside the mount namespace.
+      return [...enter, "/bin/sh", "-c", 'cd "$0" && exec "$@"', cwd];
+    },
+    async expose(port) {
+      if (exposed.has(port)) return;
+      exposed.add(port);
+      const error = await ask({ kind: "expose", port });
+      if (error) throw new Error(`Port ${port} cannot be opened in the sealed network: ${error}`);
+      // PostgreSQL's clients use the socket file that bears the port's number unless told otherwise.
+      const files = mounts.hiddenSockets.filter((path) => path.endsWith(`.${port}`));
+      if (files.length === 0) return;
+      const [nsenter, ...words] = [...enter, ...(asUser ? ["unshare", "--map-root-user"] : []), "umount", ...files];
+      await new Promise((resolve) => execFile(nsenter as string, words, { env: { PATH: searchPath } }, resolve));
+    },
+    async openAppPort(wanted) {
+      const pass = (socket: Socket) => send({ kind: "visitor", port }, socket);
+      // With the same number on both sides, the URLs that the app builds for itself work in the browser too.
+      const server = await listen("127.0.0.1", wanted ?? 0, pass).catch(() => listen("127.0.0.1", 0, pass));
+      const port = wanted || portOf(server);
+      servers.push(server);
+      return { inside: port, outside: portOf(server) };
+    },
+    flush: async () => void (await ask({ kind: "flush" })),
+    async close() {
+      for (const server of servers) server.close();
+      relay.kill("SIGKILL");
+      await exited;
+    },
+  };
+}
+
+/** Resolves to the relay once it is ready, or else to its last words. */
+function startRelay(userFlags: string[], tables: string[]): Promise<ChildProcess | string> {
+  const seal = ["perl", packageFile("runtime", "seal.pl"), inside.ipv4, inside.nameserver, inside.ipv6, ...tables];
+  const program = [process.execPath, packageFile("dist", "relay.cjs")];
+  const relay = spawn("unshare", [...userFlags, "--net", "--mount", ...seal, ...program], {
+    env: { PATH: searchPath },
+    // Ctrl-C must leave it running, for the requests that remove planted records.
+    detached: true,
+    stdio: ["ignore", "ignore", "pipe", "ipc"],
+  });
+  let errors = "";
+  relay.stderr?.on("data", (text) => {
+    errors += text;
+  });
+  return new Promise((resolve) => {
+    relay.once("message", () => resolve(relay));
+    relay.once("close", () => resolve(errors.trim().split("\n").at(-1) ?? ""));
+    relay.on("error", (error) => resolve(error.message));
+  });
+}

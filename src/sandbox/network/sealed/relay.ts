@@ -1,0 +1,69 @@
+// This program holds the sealed namespaces open. It hands the app's connections to the harness, descriptor and all.
+import { createSocket } from "node:dgram";
+import { once } from "node:events";
+import { read, writeSync } from "node:fs";
+import { isIPv6, type Socket } from "node:net";
+import { forward, listen } from "../ports.ts";
+import { type FromRelay, inside, type ToRelay } from "./messages.ts";
+import { createTranslator } from "./translate.ts";
+
+const tunnel = Number(process.argv[2]);
+const translator = createTranslator(inside.relayPort);
+const packet = Buffer.alloc(65_536);
+const send = (message: FromRelay, socket?: Socket) => void process.send?.(message, socket, {}, () => {});
+
+function pump(): void {
+  read(tunnel, packet, 0, packet.length, null, (error, size) => {
+    if (error) die();
+    if (translator.turn(packet.subarray(0, size))) writeSync(tunnel, packet, 0, size);
+    pump();
+  });
+}
+
+/** An ordinary exit would wait for the thread that is reading the tunnel. */
+function die(): void {
+  process.kill(process.pid, "SIGKILL");
+}
+
+async function serve(address: string) {
+  await listen(address, inside.relayPort, (socket) => {
+    const peer = { host: socket.remoteAddress ?? "", port: socket.remotePort ?? 0 };
+    send({ kind: "diverted", to: translator.dialled(peer) }, socket);
+  });
+  const datagrams = createSocket(isIPv6(address) ? "udp6" : "udp4", (data, { address: host, port }) => {
+    const from = { host, port };
+    send({ kind: "datagram", from, to: translator.dialled(from), data: data.toString("base64") });
+  });
+  await once(datagrams.bind(inside.relayPort, address), "listening");
+  return datagrams;
+}
+
+async function expose(port: number): Promise<void> {
+  const pass = (socket: Socket) => send({ kind: "exposed", port }, socket);
+  await listen("127.0.0.1", port, pass);
+  await listen("::1", port, pass).catch(() => {});
+}
+
+async function main(): Promise<void> {
+  const four = await serve(inside.ipv4);
+  // A kernel may have no IPv6.
+  const six = await serve(inside.ipv6).catch(() => undefined);
+  process.on("message", (message: ToRelay, socket) => {
+    if (message.kind === "visitor") return void (socket && forward(socket as Socket, message.port));
+    if (message.kind === "datagram") {
+      const { host, port } = message.from;
+      return (isIPv6(host) ? six : four)?.send(Buffer.from(message.data, "base64"), port, host, () => {});
+    }
+    const done = (error?: Error) => send({ kind: "done", id: message.id, error: error?.message });
+    if (message.kind === "expose") expose(message.port).then(() => done(), done);
+    else setTimeout(() => setImmediate(done), 2);
+  });
+  pump();
+  send({ kind: "ready" });
+}
+
+process.on("disconnect", die).on("uncaughtException", (error) => {
+  writeSync(2, `${error.message}\n`);
+  die();
+});
+void main();

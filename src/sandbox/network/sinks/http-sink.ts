@@ -1,0 +1,104 @@
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import { isIPv6, type Socket } from "node:net";
+import type { HttpHandler } from "../../exchange.ts";
+import { answer, serverOptions } from "../../http-server.ts";
+import { canonicalHost, type Destination } from "../addresses.ts";
+import type { NetworkOptions } from "../network.ts";
+import { type Connection, type KeptBytes, keepBytes, reportUnreadable } from "./connection.ts";
+
+interface HttpSinkOptions {
+  onRequest: NetworkOptions["onRequest"];
+  nameOf(host: string): string;
+  /** The sender has asked us, as its proxy, for a tunnel. */
+  onTunnel(connection: Connection, to: Destination): void;
+}
+
+export function createHttpSink({ onRequest, nameOf, onTunnel }: HttpSinkOptions) {
+  const open = new WeakMap<object, { connection: Connection; kept: KeptBytes }>();
+  const stateOf = (socket: object) => open.get(socket) as { connection: Connection; kept: KeptBytes };
+
+  function urlOf({ host, port, secure }: Connection, target: string): URL | undefined {
+    // A proxy is told the whole URL. In any other request, the host is the one dialled, whatever the Host header says.
+    const origin = `${secure ? "https" : "http"}://${isIPv6(host) ? `[${host}]` : host}:${port}`;
+    const text = /^https?:\/\//i.test(target) ? target : `${origin}${target.startsWith("/") ? "" : "/"}${target}`;
+    if (!URL.canParse(text)) return undefined;
+    const url = new URL(text);
+    url.hostname = nameOf(canonicalHost(url.hostname));
+    return url;
+  }
+
+  function serve(connection: Connection, request: IncomingMessage, response: ServerResponse, kept?: KeptBytes) {
+    const target = request.url ?? "/";
+    const url = urlOf(connection, target);
+    if (!url) {
+      if (!kept) reportUnreadable(connection, "its host is not valid in a URL");
+      return void request.resume().on("end", () => response.writeHead(400).end(() => kept?.report()));
+    }
+    const handler: HttpHandler = (whole) => {
+      kept?.forget();
+      // A URL drops the segment before "..", which did leave the app.
+      if (url.href.endsWith(target)) return onRequest(whole, connection.by);
+      return onRequest({ ...whole, headers: { ...whole.headers, ":path": target } }, connection.by);
+    };
+    const port = Number(url.port || (url.protocol === "https:" ? 443 : 80));
+    const refused = (why: string) => reportUnreadable({ ...connection, host: canonicalHost(url.hostname), port }, why);
+    void answer(request, response, url, handler, refused);
+  }
+
+  // With no "upgrade" listener, the start of a WebSocket is a request like any other.
+  const onHttp1 = (request: IncomingMessage, response: ServerResponse) => {
+    const { connection, kept } = stateOf(request.socket);
+    serve(connection, request, response, kept);
+  };
+  const server = createServer(serverOptions, onHttp1).on("checkExpectation", onHttp1);
+  server.maxHeadersCount = 0;
+  server.on("connect", (request: IncomingMessage, socket: Socket, rest: Buffer) => {
+    const { connection, kept } = stateOf(socket);
+    const [, host, port] = /^(.+):(\d{1,5})$/.exec(request.url ?? "") ?? [];
+    if (!host) return void socket.resume().end("HTTP/1.1 400 Bad Request\r\n\r\n");
+    kept.stop();
+    socket.pause().unshift(rest);
+    socket.write("HTTP/1.1 200 Connection established\r\n\r\n");
+    onTunnel(connection, { host, port: Number(port) });
+  });
+  const malformed = new WeakSet<object>();
+  server.on("clientError", (_, socket: Socket) => {
+    if (socket.readableEnded) socket.destroy();
+    else if (!malformed.has(socket)) stateOf(socket).kept.hangUpWhenSilent("HTTP/1.1 400 Bad Request\r\n\r\n");
+    malformed.add(socket);
+  });
+
+  return {
+    http1(connection: Connection, head: Buffer): void {
+      const { socket } = connection;
+      socket.unshift(escapeTarget(head));
+      server.emit("connection", socket);
+      // Node would destroy a silent socket before its bytes are all here.
+      socket.removeAllListeners("timeout");
+      open.set(socket, { connection, kept: keepBytes(connection) });
+      socket.resume();
+    },
+    async http2(connection: Connection, head: Buffer): Promise<void> {
+      connection.socket.unshift(head);
+      const http2 = await import("node:http2");
+      const onHttp2 = (request: unknown, response: unknown) => {
+        const incoming = request as IncomingMessage;
+        incoming.on("aborted", () => {
+          if (!incoming.readableEnded) reportUnreadable(connection, "it broke off an HTTP/2 request");
+        });
+        serve(connection, incoming, Object.assign(response as ServerResponse, { flushHeaders() {} }));
+      };
+      http2.createServer(onHttp2).emit("connection", connection.socket);
+    },
+  };
+}
+
+/** Many servers take raw spaces and bytes beyond ASCII in a path. Node's parser does not. */
+function escapeTarget(head: Buffer): Buffer {
+  const line = head.toString("latin1", 0, head.indexOf("\n"));
+  const start = line.indexOf(" ") + 1;
+  const end = line.lastIndexOf(" HTTP/");
+  const target = line.slice(start, end);
+  const escaped = target.replace(/[^!-~]/g, (byte) => `%${Buffer.from(byte, "latin1").toString("hex").toUpperCase()}`);
+  return escaped === target ? head : Buffer.concat([head.subarray(0, start), Buffer.from(escaped), head.subarray(end)]);
+}

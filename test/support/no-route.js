@@ -1,0 +1,12 @@
+import { spawnSync } from "node:child_process";
+
+const prefix = ["unshare", "-Urn", "sh", "-c", 'PATH="$PATH:/usr/sbin:/sbin" ip link set lo up && exec "$@"', "sh"];
+
+/** Why tests that could dial out must be skipped here, or undefined where they can run. */
+export const noRouteUnavailable =
+  spawnSync(prefix[0], [...prefix.slice(1), "true"]).status === 0
+    ? undefined
+    : "this machine allows no unprivileged network namespace";
+
+/** Put before a command, runs it with loopback and no other network. The command keeps the process id. */
+export const noRoute = prefix;
