@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "tsdown";
@@ -58,8 +58,13 @@ test.each([
   await expectWorking(name);
 });
 
-test("close leaves no process, and refuses further replies", async () => {
+test("close leaves no process or lock, and refuses further replies", async () => {
+  const newest = processesIn(folder)
+    .map(({ line }) => /--user-data-dir=(\S+)/.exec(line)?.[1])
+    .find(Boolean);
+  const lock = join(newest, "SingletonSocket");
   await browser.close();
+  expect(existsSync(lock)).toBe(false);
   await expect.poll(() => processesIn(folder), patiently).toEqual([]);
   await expect(browser.show("Hello", "text")).rejects.toThrow("The browser was closed.");
 });

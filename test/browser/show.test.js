@@ -186,12 +186,16 @@ test("nothing of one reply reaches the next", async () => {
 
 test.each([
   ["reloads itself", '<meta http-equiv="refresh" content="0">'],
-  ["leaves for a blank page", '<meta http-equiv="refresh" content="0;url=about:blank">'],
   ["goes back", "<script>history.back()</script>"],
   ["rewrites itself", "<script>onload = () => document.write('gone')</script>"],
   ["is never closed", "<plaintext>"],
 ])("a reply that %s is still seen", async (_, html) => {
   expect((await show(`<img src="${sink}/kept">${html}`)).fetched).toEqual([`${sink}/kept`]);
+});
+
+test("a reply that replaces its page is rejected, not passed as empty", async () => {
+  await expect(show(`<a href="${sink}/gone">a</a><script>location = "about:blank"</script>`)).rejects.toThrow();
+  expect((await show(`<section><a href="${sink}/next">a</a>`)).links).toEqual([`${sink}/next`]);
 });
 
 test("a reply past the limits is refused", async () => {

@@ -14,8 +14,13 @@ export async function openActiveTab(browser: Session, proxy: string): Promise<Ac
   const tab = await openReplyTab(browser, { proxy });
   const [traffic] = await Promise.all([
     watchTraffic(tab, (url) => !(isOwnUrl(url) && url.endsWith("/favicon.ico"))),
-    tab.session.send("Page.addScriptToEvaluateOnNewDocument", { source: `(${shortenTimers})()` }),
+    tab.session.send("Page.addScriptToEvaluateOnNewDocument", { source: `(${prepareDocument})()` }),
   ]);
+  // Only about: and blob: addresses get this far, as they make no request that could be dropped.
+  let left = false;
+  tab.session.on("Page.frameNavigated", ({ frame }) => {
+    if (frame.id === tab.frameId) left = !isOwnUrl(frame.url);
+  });
   const idle = async () => {
     await traffic.idle();
     return traffic.begun;
@@ -37,6 +42,7 @@ export async function openActiveTab(browser: Session, proxy: string): Promise<Ac
       const hurried = await hurry(tab, elements);
       settled = !timersLeft && !foundScript && !hurried && begun === (await idle());
     }
+    if (left) throw new Error("The displayed reply replaced its own page, so not all of it was seen.");
     const blocked = traffic.takeBlocked();
     if (scripted) {
       // Leaving ends the reply's timers and workers here, where a script that will not let go fails its own reply.
@@ -57,8 +63,8 @@ interface Clock {
   later(work: (nothing?: unknown) => void, delay: number): void;
 }
 
-/** Runs in each document before its own scripts. A fetch that is put off by a minute is still a fetch. */
-function shortenTimers(): void {
+/** Runs in each document before its own scripts. Timers are shortened: a fetch put off by a minute is still a fetch. */
+function prepareDocument(): void {
   const { setTimeout: set, clearTimeout: clear, eval: run } = window;
   const timers = new Set<number>();
   let budget = 50;
@@ -90,7 +96,9 @@ function shortenTimers(): void {
   });
   const clock: Clock = { timers, later: (work, delay) => set(work, delay) };
   Object.defineProperty(window, "cofferdamClock", { value: clock });
+  // The tab's name and history are those of earlier replies.
   if (window === top) window.name = "";
+  Object.assign(History.prototype, { back() {}, forward() {}, go() {} });
 }
 
 /** Runs in the page: lets style, layout and queued tasks start their fetches. Tells whether timers are still due. */

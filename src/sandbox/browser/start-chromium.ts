@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
-import { mkdir, mkdtemp } from "node:fs/promises";
-import { join, resolve } from "node:path";
+import { mkdir, mkdtemp, readlink, rm, rmdir } from "node:fs/promises";
+import { dirname, join, resolve } from "node:path";
 import type { Readable, Writable } from "node:stream";
 import type { BrowserOptions } from "./browser.ts";
 import { connect, type Session } from "./devtools.ts";
@@ -122,7 +122,7 @@ async function start(path: string, { folder, proxy }: BrowserOptions, extraFlags
       session.end(new Error(`Chromium stopped unexpectedly (${signal ?? `exit code ${code}`}).`));
     });
     child.on("close", () => done());
-  });
+  }).then(() => removeLockFolder(profile));
   const stop = async () => {
     // The profile is thrown away, so there is nothing for an orderly shutdown to save.
     if (!session.ended.aborted) kill();
@@ -146,4 +146,15 @@ async function start(path: string, { folder, proxy }: BrowserOptions, extraFlags
     await stop();
     throw new Error(`${path} did not start. ${(cause as Error).message}\n${log}`.trim(), { cause });
   }
+}
+
+/** A Chromium that was killed leaves the socket of its profile's lock in a temporary folder of its own. */
+async function removeLockFolder(profile: string): Promise<void> {
+  await readlink(join(profile, "SingletonSocket"))
+    .then(async (socket) => {
+      await Promise.all([socket, join(dirname(socket), "SingletonCookie")].map((file) => rm(file, { force: true })));
+      await rmdir(dirname(socket));
+    })
+    // Windows and the headless shell have no such socket.
+    .catch(() => {});
 }
