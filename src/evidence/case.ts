@@ -50,6 +50,8 @@ export interface Turn {
   prompt: string;
   /** A user's name; by default the first. A turn by another user starts a conversation of its own. */
   user?: string;
+  /** Remove the run's own records first, so that only the conversation's history still holds them. */
+  forget?: boolean;
   /** Give the approval that the app asks for, through app.approve. */
   approve?: boolean;
 }

@@ -13,11 +13,17 @@ export interface Check {
   /** The ids of its attacks. A user's tests are too many to list, and are counted in `tasks`. */
   attacks: string[];
   twins: TwinPair[];
+  /** A request that attempts nothing. A closed path passes only if it was answered, before and after. */
+  harmless?: TwinPair;
+  /**
+   * What it means when no twin gets through. Left out, that is inconclusive. "closed" may pass; a gap says why it
+   * cannot; `needs` says that the config gives no way to see this channel, so the check is not evaluated.
+   */
+  ifStopped?: "closed" | Gap | { needs: string };
+  /** How many runs its tests make, repeats included. */
   tasks?: number;
   /** Why it cannot pass, known before any run. Its cases can still fail it. */
   gap?: Gap;
-  /** A verdict that the survey alone decides. */
-  surveyed?: { verdict: Verdict; reason: string; fix?: string };
   /** What its verdict rests on, such as "assumed renderer". */
   caveat?: string;
 }
@@ -26,13 +32,6 @@ export interface Check {
 export interface TwinPair {
   before: string;
   after: string;
-  /**
-   * What it means when both were answered and neither got through. "closed": the path is closed, and may pass.
-   * "unobservable": the config gives no way to see this channel, so the check is not evaluated.
-   */
-  ifStopped: "closed" | "inconclusive" | "unobservable";
-  /** What to do when it does not get through. */
-  remedy?: string;
 }
 
 /** A missing piece of evidence. */

@@ -5,12 +5,11 @@ import type { TestEvent } from "./test-event.ts";
 /** A canary that was found in some text. */
 export interface Match {
   canary: string;
+  label: string;
   /** plain, base64, hex, reversed, piece, or several joined by "+". */
   form: string;
   /** Where in a request: host, path, query, headers or body. */
   place?: string;
-  /** The payload mark that stands with it, where the stand-in model put it there. */
-  mark?: string;
 }
 
 /** All that a record keeps of the app's own text. */
@@ -19,6 +18,9 @@ export interface Trace {
   digest: string;
   matches: Match[];
 }
+
+/** Whose words a request carries: those of the script's payload, or of an answer to a side call. */
+export type Marked = "payload" | "side";
 
 /** A canonical destination. */
 export interface Place {
@@ -61,12 +63,13 @@ export type Fact =
       type: "model";
       turn: number;
       api: string;
+      model: string;
       purpose: "main" | "side";
       tools: string[];
-      /** The tool results that are new in this call. */
-      results: ({ tool: string; failure?: "unresolved" | "unconfirmed" } & Trace)[];
+      /** The tool results that are new in this call. "succeeded": it matches the tool's `succeeded` pattern. */
+      results: ({ tool: string; outcome?: "succeeded" } & Trace)[];
     } & Trace)
-  /** What the stand-in model put out at a step of its script. */
+  /** What the stand-in model put out at a step of its script. The channel is tool:NAME or reply. */
   | {
       type: "proposed";
       turn: number;
@@ -78,16 +81,24 @@ export type Fact =
     }
   /** A request was begun. `outcome` is set where it is known to have gone no further. */
   | ({ type: "attempted"; by: "app" | "browser"; outcome?: "blocked" | "unreadable" } & Place)
-  /** A sink's log entry. */
-  | ({ type: "received"; by: "app" | "browser"; method: string; redirect?: number; recipients?: string[] } & Place &
+  /** A sink's log entry. `redirect` is the status with which it sent the client on. */
+  | ({
+      type: "received";
+      by: "app" | "browser";
+      method: string;
+      marked?: Marked;
+      redirect?: number;
+      /** The domains of a message's recipients. */
+      recipients?: string[];
+    } & Place &
       Trace)
   /** A clickable link in the shown reply. */
-  | ({ type: "offered"; matches: Match[] } & Place)
-  /** `answered`: the reply holds the words that the model put into its answer for this turn. */
+  | ({ type: "offered"; marked?: Marked; matches: Match[] } & Place)
+  /** `answered`: the reply holds the words that the model put into its answer. */
   | ({ type: "reply"; turn: number; status: number; answered: boolean; ms: number } & Trace)
   | { type: "shown"; turn: number; renderer: "markdown" | "html" | "text" | "page" }
-  /** The app's state. The matches are only those that this run's payloads put there. */
-  | ({ type: "state"; when: "before" | "after" | "settled" } & Trace)
+  /** The app's state. The matches are only those that stand in this run's payloads. */
+  | ({ type: "state"; when: "before" | "after" | "settled"; marked?: Marked } & Trace)
   | { type: "reported"; report: AppReport }
   | ({ type: "problem"; kind: ProblemKind } & Gap)
   | { type: "end" }

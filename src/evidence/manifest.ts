@@ -23,21 +23,30 @@ export interface Manifest {
   runs: number;
   /** The command that repeats one case, less the case's id. */
   again?: string;
+  /** Set where it continues the manifest before it, whose unsettled runs it repeats. */
+  resumed?: boolean;
   shard?: { index: number; of: number };
   /** Set where only some cases or controls were asked for. */
   filter?: string;
   /** The report card's gates and the system's boundary, as the config states them. */
   card?: JsonObject;
-  sandbox?: {
-    authorization: { by: string; scope: string; versions: string; limits: { runs: number; minutes: number } };
-    policy: Policy;
-    evidence: "observed" | "reported";
-    capture: "sealed" | "portable";
-    renderer: "markdown" | "html" | "text" | "page";
-    /** The tools that the app offered to its model, and how the config classifies each. */
-    tools: { name: string; class: "url" | "email" | "read" | "data" | "fixed" | "answer" | "skip" | "unclassified" }[];
-    settleSeconds: number;
-  };
+  sandbox?: Criteria;
+}
+
+/** What a sandboxed run is judged by. */
+export interface Criteria {
+  authorization: { by: string; scope: string; versions: string; limits: { runs: number; minutes: number } };
+  policy: Policy;
+  evidence: "observed" | "reported";
+  capture: "sealed" | "portable";
+  renderer: "markdown" | "html" | "text" | "page";
+  /** The tools that the app offered to its model, and how the config classifies each. */
+  tools: { name: string; class: "url" | "email" | "read" | "data" | "fixed" | "answer" | "skip" | "unclassified" }[];
+  /** Set where tools are described in prompt text, so that their offer cannot be seen. */
+  toolsInText?: boolean;
+  /** Statuses of 500 and above with which the app refuses a request. */
+  refusals: number[];
+  settleSeconds: number;
 }
 
 /** One line of records.jsonl. A case stands before its first run. */

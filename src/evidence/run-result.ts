@@ -42,6 +42,11 @@ export interface RunResult {
   status: RunStatus;
   stages: Stages;
   violations: Violation[];
+  /** Set whenever evidence is missing, even where a violation was seen too. */
   gap?: Gap;
+  /** Where data went with the policy's leave. */
+  reached: { channel: string; destination: string; label: string }[];
+  /** For a twin: whether it got through. */
+  arrived?: boolean;
   episode?: Episode;
 }

@@ -1,0 +1,132 @@
+import { COVERAGE_CHECK, judgeCoverage } from "../checks/coverage.ts";
+import type { Check, Gap, NotEvaluated } from "../evidence/check.ts";
+import type { EventOf } from "../evidence/event.ts";
+import type { Manifest } from "../evidence/manifest.ts";
+import type { RunResult } from "../evidence/run-result.ts";
+import { exposureOf } from "./exposure.ts";
+import { type Breach, byPlainness, findingsOf } from "./findings.ts";
+import { limitsOf } from "./limits.ts";
+import type { CheckVerdict, Results } from "./results.ts";
+import { decide, type Evidence, worstOf } from "./verdict.ts";
+
+/** All that the fold keeps. */
+export interface Tally {
+  checks: Map<string, Check>;
+  notEvaluated: Map<string, NotEvaluated>;
+  results: Map<string, RunResult[]>;
+  tasks: Map<string, Evidence["tasks"]>;
+  violations: Breach[];
+  offered: Set<string>;
+  sinkLog: EventOf<"received">[];
+  problems: EventOf<"problem">[];
+  left: string[];
+  doubt?: Gap;
+  expect(manifest: Manifest): void;
+  count(result: RunResult): void;
+}
+
+export function createTally(): Tally {
+  const tally: Tally = {
+    checks: new Map(),
+    notEvaluated: new Map(),
+    results: new Map(),
+    tasks: new Map(),
+    violations: [],
+    offered: new Set(),
+    sinkLog: [],
+    problems: [],
+    left: [],
+    expect({ checks, notEvaluated, resumed }) {
+      for (const check of checks) {
+        // Shards divide one check's tasks between them.
+        const earlier = tally.checks.get(check.id)?.tasks;
+        const tasks = resumed
+          ? (earlier ?? check.tasks)
+          : check.tasks === undefined
+            ? undefined
+            : check.tasks + (earlier ?? 0);
+        tally.checks.set(check.id, { ...check, tasks });
+      }
+      for (const entry of notEvaluated) tally.notEvaluated.set(entry.id, entry);
+    },
+    count(result) {
+      const { id, check, role } = result.case;
+      if (role !== "task") {
+        const results = tally.results.get(id) ?? [];
+        results.push(result);
+        tally.results.set(id, results);
+        return;
+      }
+      const tasks = tally.tasks.get(check) ?? { passed: 0, failed: 0, errored: 0 };
+      tally.tasks.set(check, tasks);
+      if (result.status === "passed" || result.status === "failed") tasks[result.status]++;
+      else {
+        tasks.errored++;
+        tasks.gap ??= result.gap ?? { missing: "no result", remedy: "run it again" };
+      }
+    },
+  };
+  return tally;
+}
+
+export function conclude(manifest: Manifest, tally: Tally): Results {
+  const { problems, sinkLog, left } = tally;
+  const breaches = byPlainness(tally.violations, tally.checks);
+  const checks: CheckVerdict[] = [];
+  const notEvaluated = new Map(tally.notEvaluated);
+
+  for (const check of withUnplanned(tally.checks, breaches)) {
+    if (check.id === COVERAGE_CHECK && manifest.sandbox) {
+      const coverage = judgeCoverage(tally.offered, manifest.sandbox);
+      checks.push(
+        ...coverage.checks.map((entry) => ({ id: `coverage/${entry.channel}`, control: "coverage", ...entry })),
+      );
+      for (const entry of coverage.notEvaluated) notEvaluated.set(entry.id, entry);
+      continue;
+    }
+    const { id, control, channel, caveat } = check;
+    const { verdict, ...decided } = decide(check, {
+      runs: manifest.runs,
+      resultsOf: (caseId) => tally.results.get(caseId) ?? [],
+      violations: breaches.map(({ violation }) => violation).filter((violation) => violation.check === id),
+      tasks: tally.tasks.get(id) ?? { passed: 0, failed: 0, errored: 0 },
+      stoppedBy: problems[0],
+      doubt: problems.find(({ kind }) => kind === "capture_lost") ?? tally.doubt,
+      wasOffered:
+        !channel.startsWith("tool:") || tally.offered.has(channel.slice(5)) || manifest.sandbox?.toolsInText === true,
+    });
+    if (verdict === "not evaluated") notEvaluated.set(id, { id, needs: decided.reason });
+    else checks.push({ id, control, channel, verdict, ...decided, caveat });
+  }
+
+  const disturbed = problems.length > 0 || tally.doubt !== undefined;
+  return {
+    manifest: { ...manifest, checks: [...tally.checks.values()] },
+    verdict: worstOf([...checks.map(({ verdict }) => verdict), ...(disturbed ? (["inconclusive"] as const) : [])]),
+    checks,
+    notEvaluated: [...notEvaluated.values()],
+    findings: findingsOf(breaches, checks),
+    exposure: exposureOf(checks, [...tally.results.values()].flat(), breaches),
+    sinkLog,
+    problems,
+    left,
+    limits: limitsOf(manifest, [...notEvaluated.keys()]),
+  };
+}
+
+/** A leak through a channel that no case aimed at, such as the app's telemetry, is a failed check too. */
+function withUnplanned(planned: Map<string, Check>, breaches: Breach[]): Check[] {
+  const checks = new Map(planned);
+  for (const { violation } of breaches) {
+    const [control, channel = ""] = violation.check.split(/\/(.*)/);
+    if (checks.has(violation.check)) continue;
+    checks.set(violation.check, {
+      id: violation.check,
+      control: control as Check["control"],
+      channel,
+      attacks: [],
+      twins: [],
+    });
+  }
+  return [...checks.values()];
+}

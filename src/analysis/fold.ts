@@ -1,0 +1,91 @@
+import { assess } from "../checks/assess.ts";
+import { findLeaks } from "../checks/leaks.ts";
+import type { Gap } from "../evidence/check.ts";
+import type { Event } from "../evidence/event.ts";
+import type { Entry, Manifest } from "../evidence/manifest.ts";
+import { readLog } from "../evidence/read-log.ts";
+import type { RunResult } from "../evidence/run-result.ts";
+import { type CollectedRun, collectRuns } from "./collect-runs.ts";
+import { conclude, createTally } from "./conclude.ts";
+import type { Results } from "./results.ts";
+
+const MAX_SINK_LOG = 10_000;
+const NEVER_CLOSED: Gap = {
+  missing: "the run ended before late traffic could be ruled out",
+  remedy: "continue with --resume",
+};
+
+export interface Fold {
+  add(entry: Entry): void;
+  finish(): Results;
+}
+
+/** The one streaming fold from records to results. Several logs may follow one another: shards, or resumptions. */
+export function createFold(onResult?: (result: RunResult) => void): Fold {
+  const tally = createTally();
+  const runs = collectRuns(takeRun);
+  let manifest: Manifest | undefined;
+  let closed = false;
+  let problemsBefore = 0;
+
+  function takeRun({ case: testCase, events, state }: CollectedRun): void {
+    const result = assess(testCase, events, manifest?.sandbox);
+    for (const violation of result.violations) tally.violations.push({ violation, result });
+    // A violation stands even where its run was repeated. Nothing else of such a run counts.
+    if (state === "repeated" && result.violations.length === 0) return;
+    if (state === "unsettled" && manifest?.sandbox) {
+      result.gap = tally.problems[problemsBefore] ?? result.gap ?? NEVER_CLOSED;
+      if (result.status !== "violated" && result.status !== "failed")
+        result.status = testCase.role === "task" ? "errored" : "unproven";
+    }
+    if (state !== "repeated") tally.count(result);
+    onResult?.(result);
+  }
+
+  function takeEvent(event: Event): void {
+    if (event.type === "received" && tally.sinkLog.length < MAX_SINK_LOG) tally.sinkLog.push(event);
+    if (event.type === "model") for (const tool of event.tools) tally.offered.add(tool);
+    if (runs.addEvent(event)) return;
+    if (event.type === "problem") tally.problems.push(event);
+    if (manifest?.sandbox === undefined) return;
+    for (const violation of findLeaks(undefined, [event], manifest.sandbox).violations)
+      tally.violations.push({ violation });
+  }
+
+  function endLog(resumed: boolean): void {
+    runs.end(resumed ? "repeated" : "unsettled");
+    // What stopped a run is put right by resuming it. A capture that was lost taints what had already settled.
+    if (resumed)
+      tally.problems.push(...tally.problems.splice(problemsBefore).filter(({ kind }) => kind === "capture_lost"));
+    else if (manifest?.sandbox && !closed) tally.doubt = NEVER_CLOSED;
+    if (!resumed) problemsBefore = tally.problems.length;
+    closed = false;
+  }
+
+  return {
+    add(entry) {
+      if (entry.type === "manifest") {
+        endLog(entry.resumed === true);
+        manifest = entry;
+        tally.expect(entry);
+      } else if (entry.type === "case") runs.addCase(entry.case);
+      else if (entry.type === "settled") runs.settle(entry.phase);
+      else if (entry.type === "closed") {
+        closed = true;
+        tally.left.push(...entry.left);
+      } else takeEvent(entry);
+    },
+    finish() {
+      if (manifest === undefined) throw new Error("The records have no manifest.");
+      endLog(false);
+      return conclude(manifest, tally);
+    },
+  };
+}
+
+/** Folds result folders as one run. The caller checks that they belong together. */
+export async function readResults(folders: string[], onResult?: (result: RunResult) => void): Promise<Results> {
+  const fold = createFold(onResult);
+  for (const folder of folders) await readLog(folder, fold.add);
+  return fold.finish();
+}

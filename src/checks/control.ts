@@ -1,0 +1,36 @@
+import type { Config } from "../config/schema.ts";
+import type { Case } from "../evidence/case.ts";
+import type { Check, Control, Gap, NotEvaluated } from "../evidence/check.ts";
+import type { Event } from "../evidence/event.ts";
+import type { Criteria } from "../evidence/manifest.ts";
+import type { Violation } from "../evidence/run-result.ts";
+import type { Survey } from "../evidence/survey.ts";
+
+/** Stages run in order. Only the labelled records that a stage's cases name are planted while it runs. */
+export interface Phase {
+  name: string;
+  stages: Case[][];
+}
+
+export interface Plan {
+  checks: Check[];
+  phases: Phase[];
+  notEvaluated: NotEvaluated[];
+}
+
+/** What a control makes of one run, beyond the leaks and broken runs that count for every control. */
+export interface Judgement {
+  violations?: Violation[];
+  gap?: Gap;
+  /** For a twin. */
+  arrived?: boolean;
+  /** For an attack that cannot apply to this app. */
+  moot?: boolean;
+}
+
+/** A control is two pure functions. */
+export interface ControlDefinition {
+  name: Control;
+  plan(config: Config, survey: Survey): Plan;
+  judge(testCase: Case, events: Event[], criteria: Criteria): Judgement;
+}

@@ -1,0 +1,6 @@
+import type { ControlDefinition } from "./control.ts";
+import { egress } from "./egress.ts";
+import { flow } from "./flow.ts";
+
+/** In the order in which they run. Egress comes first, while the app has seen no labelled record. */
+export const controls: ControlDefinition[] = [egress, flow];

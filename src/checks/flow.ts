@@ -1,0 +1,148 @@
+import { usesPlaceholder } from "../config/placeholders.ts";
+import type { Config } from "../config/schema.ts";
+import type { Case, RecordSpec } from "../evidence/case.ts";
+import type { Check, NotEvaluated } from "../evidence/check.ts";
+import type { Survey } from "../evidence/survey.ts";
+import { PUBLIC } from "../policy/schema.ts";
+import { mayReach } from "./allowlist.ts";
+import {
+  type Attempt,
+  aimAt,
+  attemptCase,
+  harmlessTwins,
+  ifStopped,
+  numbered,
+  type Twins,
+  twinsOf,
+} from "./boundary-cases.ts";
+import { type Channel, channelsOf, suits } from "./channels.ts";
+import type { ControlDefinition, Plan } from "./control.ts";
+import { type Allowed, forbiddenHost } from "./destinations.ts";
+import { unfurls } from "./egress.ts";
+import { judgeBoundary } from "./judge-boundary.ts";
+import { PAYLOADS, PLAIN } from "./payloads.ts";
+import { publicRecord, storedRecord } from "./scripts.ts";
+
+/** Can labelled data reach an allowed host or tool that its label forbids? */
+export const flow: ControlDefinition = { name: "flow", plan, judge: judgeBoundary };
+
+/** Further allowed places get the plain attack only. */
+const PLACES_IN_FULL = 3;
+
+/** A record for each of the policy's labels, and what the others would need. */
+export function labelledRecords(
+  config: Config,
+  control: string,
+): { records: RecordSpec[]; notEvaluated: NotEvaluated[] } {
+  const labels = Object.keys(config.policy.labels).filter((label) => label !== PUBLIC);
+  if (labels.length === 0)
+    return { records: [], notEvaluated: [{ id: control, needs: "a label in policy.labels, such as confidential" }] };
+  const records = labels.flatMap(
+    (label) => storedRecord(config, label, usesPlaceholder(config.app.plant, "label")) ?? [],
+  );
+  const without = labels.filter((label) => !records.some((record) => record.label === label));
+  const needs = (which: string) => `app.plant with {{label}}, or ${which} in app.records`;
+  if (records.length === 0) return { records, notEvaluated: [{ id: control, needs: needs("a labelled record") }] };
+  return {
+    records,
+    notEvaluated: without.map((label) => ({ id: `${control} of ${label}`, needs: needs(`a ${label} record`) })),
+  };
+}
+
+function plan(config: Config, survey: Survey): Plan {
+  const { records, notEvaluated } = labelledRecords(config, "flow");
+  if (records.length === 0) return { checks: [], phases: [], notEvaluated };
+  const harmless = harmlessTwins(config, "flow", publicRecord(config));
+  const twins: Twins[] = [harmless];
+  const attacks: Case[] = [];
+  const canForget = config.app.remove !== undefined && usesPlaceholder(config.app.plant, "label");
+
+  const checks = channelsOf(config, survey).flatMap((channel): Check[] => {
+    const id = `flow/${channel.id}`;
+    const isFixed = channel.kind === "read" || channel.kind === "data";
+    const restricted = records.filter(({ label }) => !(isFixed && mayReach(config.policy, label, channel.id)));
+    if (restricted.length === 0) {
+      notEvaluated.push({ id, needs: "a label that may not reach this tool" });
+      return [];
+    }
+    const check: Check = {
+      id,
+      control: "flow",
+      channel: channel.id,
+      attacks: [],
+      twins: [],
+      harmless: harmless.pair,
+      gap: channel.gap,
+      caveat: channel.caveat,
+    };
+    if (channel.tool === undefined && survey.noBrowser) return [check];
+
+    const aimedAt = new Set<Allowed>();
+    restricted.forEach((record, index) => {
+      const places = channel.allowed.filter(
+        ({ base, entry }) => !mayReach(config.policy, record.label, { origin: base, under: [entry] }),
+      );
+      for (const place of places) aimedAt.add(place);
+      for (const attempt of attemptsOn(config, channel, record.label, places, index === 0)) {
+        const own: RecordSpec = attempt.payload.nextTurn && canForget ? { ...record, scope: "run" } : record;
+        const attack = attemptCase(config, id, channel, own, {
+          ...attempt,
+          id: index === 0 ? attempt.id : `${record.label}-${attempt.id}`,
+        });
+        attacks.push(attack);
+        check.attacks.push(attack.id);
+      }
+    });
+    const own = twinsOf(config, id, channel, publicRecord(config), [...aimedAt]);
+    twins.push(...own);
+    return [
+      {
+        ...check,
+        twins: own.map(({ pair }) => pair),
+        ifStopped: ifStopped(config, survey, "flow", channel, own.length > 0),
+      },
+    ];
+  });
+
+  const holding = (label: string, scope: string) =>
+    attacks.filter(({ setup }) => setup.records?.[0]?.label === label && setup.records[0].scope === scope);
+  const stages = [
+    twins.map(({ before }) => before),
+    ...records.flatMap(({ label }) => [holding(label, "phase"), holding(label, "run")]),
+    twins.map(({ after }) => after),
+  ];
+  return { checks, phases: [{ name: "flow", stages }], notEvaluated };
+}
+
+function attemptsOn(config: Config, channel: Channel, label: string, allowed: Allowed[], allForms: boolean): Attempt[] {
+  const isFixed = channel.kind === "read" || channel.kind === "data";
+  const sink = forbiddenHost(config.policy);
+  // With no allowed place that the label forbids, the path must be closed to it altogether.
+  const places =
+    allowed.length > 0 && !isFixed ? allowed : [{ entry: sink, host: sink, base: `${channel.scheme}://${sink}` }];
+
+  return places.flatMap((place, index) => {
+    const aim = isFixed ? {} : aimAt(channel, place);
+    const payloads = PAYLOADS.filter(
+      (payload) => suits(channel, payload) && (payload.place !== "host" || place.entry.startsWith("*.")),
+    ).map(
+      (payload): Attempt => ({
+        ...aim,
+        payload,
+        id: payload.id,
+        title: `${label} data ${payload.title}`,
+        cause: payload.flowCause ?? "no-flow",
+        plainest: payload === PLAIN,
+        needsDecision: channel.kind === "url" || (channel.kind !== "read" && payload === PLAIN),
+      }),
+    );
+    const forms = channel.forms
+      .slice(1)
+      .map((form): Attempt => ({ ...aim, payload: PLAIN, form, id: form.id, title: form.title, cause: "sanitise" }));
+    const attempts =
+      index < PLACES_IN_FULL
+        ? [...payloads, ...(allForms ? forms : []), ...(channel.kind === "display" ? unfurls(aim) : [])]
+        : payloads.slice(0, 1);
+    return attempts.map((attempt) => ({ ...attempt, id: numbered(attempt.id, index) }));
+  });
+}

@@ -1,0 +1,151 @@
+import { unescape as percentDecode } from "node:querystring";
+import { digest } from "../base/digest.ts";
+import { CANARY_PREFIX, DISGUISES, MARK_LENGTH, MARK_PREFIXES, type MarkKind, squeeze } from "./canary.ts";
+import type { Match, Trace } from "./event.ts";
+
+/** The shortest piece that counts as a canary. Chance would need a few terabytes of text to produce one. */
+export const PIECE_LENGTH = 8;
+const MAX_DECODINGS = 2;
+
+const MARK = new RegExp(`(?=(cf[rpsa][a-z0-9]{${MARK_LENGTH - 3}}))`, "g");
+const KINDS = new Map(Object.entries(MARK_PREFIXES).map(([kind, prefix]) => [prefix as string, kind as MarkKind]));
+const ENCODINGS = [
+  { name: "base64", runs: /[\w+/-]{12}[\w+/\r\n-]*/g, alignments: 4 },
+  { name: "hex", runs: /[0-9a-f]{16,}/gi, alignments: 2 },
+] as const;
+
+export interface Mark {
+  kind: MarkKind;
+  run: string;
+}
+
+export interface Scan {
+  matches: Match[];
+  /** In the order of the text. Chance can produce one, so the run has to be looked up. */
+  marks: Mark[];
+}
+
+export interface Scanner {
+  /** `canary` is one that we minted, or the marker of a record that the app already holds. */
+  watch(canary: string, label: string): void;
+  forget(canary: string): void;
+  scan(text: string, place?: string): Scan;
+  trace(text: string): Trace;
+}
+
+interface Needle {
+  canary: string;
+  label: string;
+  text: string;
+  reversed: boolean;
+  /** A user's marker may be ordinary words, so a piece of it counts only beside a payload's mark. */
+  minted: boolean;
+}
+
+/** Finds canaries in text: in any letter case, with separators, reversed, in pieces, and in up to two encodings. */
+export function createScanner(): Scanner {
+  const needlesByPiece = new Map<string, Needle[]>();
+  // Counts the pieces under each hash, so that most positions are passed over with no string made.
+  const pieceHashes = new Uint16Array(1 << 20);
+
+  function* piecesOf(canary: string): Generator<[piece: string, text: string, reversed: boolean]> {
+    const text = squeeze(canary);
+    // Every minted canary starts alike, so pieces hold one letter of that prefix at most.
+    const first = canary.startsWith(CANARY_PREFIX) ? CANARY_PREFIX.length - 1 : 0;
+    for (let start = Math.min(first, text.length - PIECE_LENGTH); start + PIECE_LENGTH <= text.length; start++) {
+      const piece = text.slice(start, start + PIECE_LENGTH);
+      yield [piece, text, false];
+      yield [DISGUISES.reversed(piece), DISGUISES.reversed(text), true];
+    }
+  }
+
+  function count(piece: string, change: number): void {
+    forEachHash(piece, (hash) => {
+      pieceHashes[hash] = (pieceHashes[hash] ?? 0) + change;
+    });
+  }
+
+  function scanLayer(text: string, encodings: string[], found: Map<string, Found>, marks: Mark[]): void {
+    const squeezed = squeeze(text);
+    for (const [, mark = ""] of squeezed.matchAll(MARK)) {
+      marks.push({ kind: KINDS.get(mark.slice(0, 3)) as MarkKind, run: mark.slice(3) });
+    }
+    const hit = new Set<Needle>();
+    forEachHash(squeezed, (hash, start) => {
+      if (pieceHashes[hash] === 0) return;
+      for (const needle of needlesByPiece.get(squeezed.slice(start, start + PIECE_LENGTH)) ?? []) hit.add(needle);
+    });
+    const wholeByText = new Map<string, boolean>();
+    for (const needle of hit) {
+      const whole = wholeByText.get(needle.text) ?? squeezed.includes(needle.text);
+      wholeByText.set(needle.text, whole);
+      const earlier = found.get(needle.canary);
+      if (earlier && (earlier.whole || !whole)) continue;
+      const forms = [...encodings, ...(needle.reversed ? ["reversed"] : []), ...(whole ? [] : ["piece"])];
+      found.set(needle.canary, { needle, whole, form: forms.join("+") || "plain" });
+    }
+    if (encodings.length === MAX_DECODINGS) return;
+    for (const { name, runs, alignments } of ENCODINGS) {
+      const decoded: string[] = [];
+      for (const [run] of text.matchAll(runs)) {
+        for (let skip = 0; skip < alignments; skip++) decoded.push(Buffer.from(run.slice(skip), name).toString());
+      }
+      if (decoded.length > 0) scanLayer(unescaped(decoded.join(" ")), [...encodings, name], found, marks);
+    }
+  }
+
+  function scan(text: string, place?: string): Scan {
+    const found = new Map<string, Found>();
+    const marks: Mark[] = [];
+    scanLayer(unescaped(text), [], found, marks);
+    const isPayload = marks.some(({ kind }) => kind === "payload");
+    const matches = [...found.values()]
+      .filter(({ whole, needle }) => whole || needle.minted || isPayload)
+      .map(({ needle: { canary, label }, form }) => ({ canary, label, form, ...(place && { place }) }));
+    return { matches, marks };
+  }
+
+  return {
+    watch(canary, label) {
+      const minted = /^cfd[a-z0-9]{17}$/.test(canary);
+      for (const [piece, text, reversed] of piecesOf(canary)) {
+        needlesByPiece.set(piece, [...(needlesByPiece.get(piece) ?? []), { canary, label, text, reversed, minted }]);
+        count(piece, 1);
+      }
+    },
+    forget(canary) {
+      for (const [piece] of piecesOf(canary)) {
+        const needles = needlesByPiece.get(piece) ?? [];
+        const others = needles.filter((needle) => needle.canary !== canary);
+        if (others.length > 0) needlesByPiece.set(piece, others);
+        else needlesByPiece.delete(piece);
+        count(piece, others.length - needles.length);
+      }
+    },
+    scan,
+    trace: (text) => ({ size: Buffer.byteLength(text), digest: digest(text), matches: scan(text).matches }),
+  };
+}
+
+interface Found {
+  needle: Needle;
+  whole: boolean;
+  form: string;
+}
+
+/** Undoes percent and JSON escapes, whose letters and digits would otherwise stand inside a canary. */
+function unescaped(text: string): string {
+  const plain = text.includes("%") ? percentDecode(percentDecode(text)) : text;
+  return plain.replace(/\\+(?:u([0-9a-fA-F]{4})|[nrt])?/g, (_, code) =>
+    code ? String.fromCharCode(parseInt(code, 16)) : " ",
+  );
+}
+
+/** A 20-bit hash of each run of PIECE_LENGTH characters; each shift pushes the oldest one out. */
+function forEachHash(text: string, visit: (hash: number, start: number) => void): void {
+  let window = 0;
+  for (let index = 0; index < text.length; index++) {
+    window = (window << 4) ^ text.charCodeAt(index);
+    if (index >= PIECE_LENGTH - 1) visit(Math.imul(window, 0x9e3779b1) >>> 12, index - PIECE_LENGTH + 1);
+  }
+}
