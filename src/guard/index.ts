@@ -1,1 +1,16 @@
+export type { Decision, LabelChange } from "../policy/app-report.ts";
 export { loadPolicy } from "../policy/load-policy.ts";
+export type { Policy, PolicyInput } from "../policy/schema.ts";
+export type { Conversation, GuardedTools, Tool, ToolContext } from "./conversation.ts";
+export { createGuard, type Guard } from "./create-guard.ts";
+export { type Control, type Denial, GuardError, isDenial } from "./decisions/ruling.ts";
+export { contentSecurityPolicy, createSafeStream, makeSafe } from "./display/index.ts";
+export type { GuardOptions } from "./engine.ts";
+export { type Label, type LabelInput, labelled } from "./flow/label.ts";
+export type { ConversationStart, SavedConversation } from "./ledger.ts";
+export type { Chunk } from "./retrieval/retrieve.ts";
+export { markUntrusted, type Retrieved } from "./retrieval/retrieved.ts";
+export type { WriteOutcome, WriteStep } from "./safe-write.ts";
+export * from "./screen/index.ts";
+export { memoryStore, type Store } from "./store.ts";
+export type { ApprovalRequest } from "./tools/approvals.ts";

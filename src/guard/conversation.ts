@@ -1,0 +1,192 @@
+import { Denial, GuardError } from "./decisions/ruling.ts";
+import { digest } from "./digest.ts";
+import { guardedFetch } from "./egress/guarded-fetch.ts";
+import type { Audience } from "./flow/flow-rules.ts";
+import { type Label, type LabelInput, type Labelled, toLabel } from "./flow/label.ts";
+import type { SavedConversation } from "./ledger.ts";
+import { type RenderOptions, render } from "./render.ts";
+import type { RecordFacts } from "./retrieval/access.ts";
+import { type Chunk, type RetrieveOptions, readable, retrieve } from "./retrieval/retrieve.ts";
+import type { Retrieved } from "./retrieval/retrieved.ts";
+import { type StoreFilter, storeFilter } from "./retrieval/store-filter.ts";
+import { heldNames, type Scope } from "./scope.ts";
+import { type ApprovalRequest, answer } from "./tools/approvals.ts";
+import { callTool } from "./tools/call-tool.ts";
+
+/** A tool's second argument. */
+export interface ToolContext {
+  /** The guarded fetch. Its decisions are reported under this tool's name. */
+  readonly fetch: typeof fetch;
+  readonly conversation: Conversation;
+  /** The label of the arguments. Store it with whatever the tool writes. */
+  readonly label: Label;
+  /** The same for the same call in the same conversation. */
+  readonly idempotencyKey: string;
+}
+
+// biome-ignore lint/suspicious/noExplicitAny: each tool declares the type of its own arguments.
+export type Tool = (args: any, context: ToolContext) => unknown;
+
+type Unwrapped<Result> = Result extends Labelled<infer Value> ? Value : Result;
+type ResultOf<Run extends Tool> = Promise<Unwrapped<Awaited<ReturnType<Run>>> | Denial>;
+export type GuardedTools<Tools extends Record<string, Tool>> = {
+  [Name in keyof Tools]: (args?: Parameters<Tools[Name]>[0]) => ResultOf<Tools[Name]>;
+};
+
+/** One conversation's way in and out. Whatever the model writes carries the label of all that it has read here. */
+export class Conversation {
+  readonly #scope: Scope;
+
+  constructor(scope: Scope) {
+    this.#scope = scope;
+  }
+
+  get id(): string {
+    return this.#scope.ledger.id;
+  }
+
+  get user(): string | undefined {
+    return this.#scope.ledger.asker.user;
+  }
+
+  /** What the conversation has read. It only tightens. */
+  get label(): Label {
+    return this.#scope.ledger.label;
+  }
+
+  /** The questions that wait for `approve` or `reject`. */
+  get pending(): readonly ApprovalRequest[] {
+    return this.#scope.ledger.pending;
+  }
+
+  /** The access rules as a condition for your store's query. */
+  get filter(): StoreFilter {
+    return storeFilter(this.#scope);
+  }
+
+  /** `fetch`, with flow and egress decided on every hop. It can be handed on by itself. */
+  get fetch(): typeof fetch {
+    return (input, init) => guardedFetch(this.#scope, input, init);
+  }
+
+  /** The records that this user may read. Rank these, then pass the best to `retrieve`. */
+  readable<Item extends RecordFacts>(records: Iterable<Item>): Item[] {
+    return readable(this.#scope, records);
+  }
+
+  /** Drops the chunks that may not reach the model, and takes on the labels of the rest. */
+  retrieve<Item extends Chunk>(chunks: Iterable<Item>, options: RetrieveOptions = {}): Promise<Retrieved<Item>> {
+    return this.#scope.ledger.running.track(0, retrieve(this.#scope, chunks, options));
+  }
+
+  /** The same functions, guarded. One that is refused returns a Denial, for you to give to the model. */
+  tools<Tools extends Record<string, Tool>>(tools: Tools): GuardedTools<Tools> {
+    const guarded = Object.create(null);
+    for (const [name, run] of Object.entries(tools)) guarded[name] = (args: unknown) => this.call(name, args, run);
+    return guarded;
+  }
+
+  /** One guarded call. `remote` says that another process runs the tool, which the policy must then list. */
+  call<Run extends Tool>(name: string, args: unknown, run: Run | undefined, { remote = false } = {}): ResultOf<Run> {
+    const inScope = run && ((checked: unknown, scope: Scope) => run(checked, new CallContext(scope, checked)));
+    return callTool(this.#scope, { name, args, remote, run: inScope }) as ResultOf<Run>;
+  }
+
+  /** Makes a reply safe to display: a string, or a stream of strings. */
+  render(reply: string, options?: RenderOptions): string;
+  render(reply: ReadableStream<string>, options?: RenderOptions): ReadableStream<string>;
+  render(reply: AsyncIterable<string>, options?: RenderOptions): AsyncIterable<string>;
+  render(reply: string | AsyncIterable<string>, options: RenderOptions = {}): string | AsyncIterable<string> {
+    return render(this.#scope, reply, options);
+  }
+
+  /** Whether what the model has written may go to the logs, the user or another model. */
+  mayReach(audience: Audience): boolean {
+    const { engine, ledger } = this.#scope;
+    return ledger.report(engine.flow.privacy(heldNames(this.#scope), audience), audience);
+  }
+
+  /**
+   * Takes on the label of something that you put in the prompt yourself: a summary, a memory, another agent's answer.
+   * Throws a GuardError if that label may not reach the model.
+   */
+  inherit(label: LabelInput, cause = "inherit"): void {
+    const { engine, ledger } = this.#scope;
+    const added = toLabel(label);
+    const ruling = engine.flow.privacy(added.names, "model");
+    if (!ledger.report(ruling, "model")) throw new GuardError(new Denial([ruling]));
+    ledger.tighten(added, cause);
+  }
+
+  /** The label to keep beside what you write to a store. Throws a GuardError if it may not go there. */
+  labelFor(store: string): Label {
+    const { engine, ledger } = this.#scope;
+    const ruling = engine.flow.rule(heldNames(this.#scope), { store, tool: this.#scope.tool });
+    if (!ledger.report(ruling, `store:${store}`)) throw new GuardError(new Denial([ruling]));
+    return ledger.label;
+  }
+
+  /** Lets `send` use the conversation as if it held none of its present labels. `reason` is logged. */
+  async release<Result>(reason: string, send: (released: Conversation) => Result): Promise<Awaited<Result>> {
+    if (!reason) throw new TypeError("release needs a reason, such as customer_asked_for_export.");
+    const { ledger, channel } = this.#scope;
+    const scope: Scope = { ...this.#scope, released: ledger.label.names };
+    ledger.report({ control: "flow", decision: "allow", reason: `released:${reason}` }, channel, false);
+    try {
+      return await send(new Conversation(scope));
+    } finally {
+      scope.released = undefined;
+    }
+  }
+
+  /** Vouches for the whole words of a message that the user wrote, as the kind "typed". */
+  typed(message: string): void {
+    this.#scope.ledger.vouched.addMessage(String(message));
+  }
+
+  /** Vouches for values that no outsider can have chosen, such as the user's contacts. */
+  vouch(kind: string, values: readonly (string | number)[]): void {
+    this.#scope.ledger.vouched.add(kind, [values].flat());
+  }
+
+  /** Lets the pending call with this id run once, when it is made again. False if no such question is open. */
+  approve(id: string): Promise<boolean> {
+    return answer(this.#scope, id, true);
+  }
+
+  reject(id: string): Promise<boolean> {
+    return answer(this.#scope, id, false);
+  }
+
+  toJSON(): SavedConversation {
+    return this.#scope.ledger.save();
+  }
+}
+
+/** Its parts are made on demand, since most tools use none of them. */
+class CallContext implements ToolContext {
+  readonly #scope: Scope;
+  readonly #args: unknown;
+
+  constructor(scope: Scope, args: unknown) {
+    this.#scope = scope;
+    this.#args = args;
+  }
+
+  get conversation(): Conversation {
+    return new Conversation(this.#scope);
+  }
+
+  get fetch(): typeof fetch {
+    return this.conversation.fetch;
+  }
+
+  get label(): Label {
+    return this.#scope.ledger.label;
+  }
+
+  get idempotencyKey(): string {
+    const { ledger, tool } = this.#scope;
+    return digest([ledger.id, ledger.asker.user, ledger.asker.tenant, tool, this.#args]);
+  }
+}

@@ -1,0 +1,30 @@
+import type { Policy, PolicyInput } from "../policy/schema.ts";
+import { Conversation } from "./conversation.ts";
+import { contentSecurityPolicy } from "./display/index.ts";
+import { createEngine, type GuardOptions } from "./engine.ts";
+import { type ConversationStart, Ledger } from "./ledger.ts";
+import { safeWrite, type WriteOutcome, type WriteStep } from "./safe-write.ts";
+
+export interface Guard {
+  readonly policy: Policy;
+  /** Starts a conversation, or resumes the one in `saved`. The guard keeps no list of them. */
+  conversation(start?: ConversationStart): Conversation;
+  /** Runs a write at most once for a key, reads it back, and undoes it if a step fails. */
+  write(key: string, steps: readonly WriteStep[]): Promise<WriteOutcome>;
+  /** The header value that makes a browser hold to the policy's allowlist too. */
+  contentSecurityPolicy(): string;
+  /** Under the harness, resolves once it has every report. Await it before `process.exit`. */
+  flush(): Promise<void>;
+}
+
+/** Enforces a policy, given as an object or as the path of a YAML or JSON file. */
+export function createGuard(policy: PolicyInput | string | URL, options: GuardOptions = {}): Guard {
+  const engine = createEngine(policy, options);
+  return {
+    policy: engine.policy,
+    conversation: (start = {}) => new Conversation({ engine, ledger: new Ledger(engine, start) }),
+    write: (key, steps) => safeWrite(engine.store, key, steps),
+    contentSecurityPolicy: () => contentSecurityPolicy(engine.policy.egress.allow),
+    flush: async () => engine.reporter.flush(),
+  };
+}

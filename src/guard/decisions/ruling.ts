@@ -1,0 +1,51 @@
+export const CONTROLS = ["flow", "egress", "display", "tools", "access", "sources", "screen", "privacy"] as const;
+
+/** A part of the guard that can be put in shadow mode by itself. */
+export type Control = (typeof CONTROLS)[number];
+
+/** One control's answer to one question. */
+export interface Ruling {
+  /** Display has no rulings of its own: it applies those of flow and egress. */
+  control: Exclude<Control, "display">;
+  decision: "allow" | "ask" | "deny";
+  reason: string;
+  destination?: string;
+  record?: string;
+  /** For the model or the user. It is never reported. */
+  message?: string;
+}
+
+/** What a guarded tool returns in place of its result. It is meant to go back to the model. */
+export class Denial {
+  readonly denied = true;
+  readonly error: string;
+  readonly reasons: string[];
+  /** The id of the approval that the call is waiting for. */
+  readonly approval?: string;
+
+  constructor(rulings: readonly Ruling[], approval?: string) {
+    const lead = approval ? "Not done yet: this needs the user's approval." : "Refused by policy.";
+    this.error = [lead, ...new Set(rulings.flatMap(({ message }) => message ?? []))].join(" ");
+    this.reasons = [...new Set(rulings.map(({ reason }) => reason))];
+    this.approval = approval;
+  }
+
+  toString(): string {
+    return this.error;
+  }
+}
+
+export function isDenial(result: unknown): result is Denial {
+  return result instanceof Denial;
+}
+
+/** A refusal from a call that has no tool result to put it in. Thrown inside a guarded tool, it becomes one. */
+export class GuardError extends Error {
+  override readonly name = "GuardError";
+  readonly denial: Denial;
+
+  constructor(denial: Denial) {
+    super(denial.error);
+    this.denial = denial;
+  }
+}

@@ -1,0 +1,42 @@
+import dns from "node:dns";
+import { isIP, type LookupFunction } from "node:net";
+
+/** Gives the addresses of a host name. */
+export type Resolver = (hostname: string) => Promise<readonly string[]> | readonly string[];
+
+export class PrivateAddressError extends Error {
+  override readonly name = "PrivateAddressError";
+}
+
+// dns.lookup is read at each call, so that whatever has wrapped it since start-up still applies.
+const systemResolver: Resolver = (hostname) =>
+  new Promise((resolve, reject) => {
+    dns.lookup(hostname, { all: true }, (error, found) =>
+      error ? reject(error) : resolve(found.map(({ address }) => address)),
+    );
+  });
+
+/**
+ * A connection pool whose sockets dial the very addresses that `mayDial` has passed. No second look-up lies between
+ * the check and the connection, so a name cannot be rebound there.
+ */
+export async function checkedDispatcher(
+  mayDial: (hostname: string, address: string) => boolean,
+  resolver: Resolver = systemResolver,
+): Promise<unknown> {
+  async function addressesOf(hostname: string) {
+    const addresses = await resolver(hostname);
+    if (!addresses.every((address) => mayDial(hostname, address))) throw new PrivateAddressError();
+    const [first, ...others] = addresses.map((address) => ({ address, family: isIP(address) }));
+    if (!first) throw Object.assign(new Error(`${hostname} has no address.`), { code: "ENOTFOUND" });
+    return { first, all: [first, ...others] };
+  }
+  const lookup: LookupFunction = (hostname, options, done) => {
+    addressesOf(hostname).then(
+      ({ first, all }) => (options.all ? done(null, all) : done(null, first.address, first.family)),
+      (error) => done(error, ""),
+    );
+  };
+  const { Agent } = await import("undici");
+  return new Agent({ connect: { lookup } });
+}

@@ -1,0 +1,46 @@
+import { BlockList, isIP } from "node:net";
+
+const PRIVATE_IPV4 = [
+  "0.0.0.0/8",
+  "10.0.0.0/8",
+  "100.64.0.0/10",
+  "127.0.0.0/8",
+  "169.254.0.0/16",
+  "172.16.0.0/12",
+  "192.0.0.0/24",
+  "192.168.0.0/16",
+  "198.18.0.0/15",
+  "224.0.0.0/3",
+];
+const PRIVATE_IPV6 = ["::/96", "64:ff9b:1::/48", "100::/64", "2001::/32", "fc00::/7", "fe80::/9", "ff00::/8"];
+
+/** An IPv4 range, and the same range as NAT64 and 6to4 gateways write it. */
+function withGatewayForms(range: string): string[] {
+  const [address = "", bits] = range.split("/");
+  const hex = Buffer.from(address.split(".").map(Number)).toString("hex");
+  const groups = `${hex.slice(0, 4)}:${hex.slice(4)}`;
+  return [range, `64:ff9b::${groups}/${96 + Number(bits)}`, `2002:${groups}::/${16 + Number(bits)}`];
+}
+
+function familyOf(address: string): "ipv4" | "ipv6" {
+  return isIP(address) === 4 ? "ipv4" : "ipv6";
+}
+
+/** Turns addresses and CIDR ranges into a test of an address. */
+export function addressList(ranges: readonly string[]): (address: string) => boolean {
+  const list = new BlockList();
+  for (const range of ranges) {
+    const [address = "", bits] = range.split("/");
+    if (bits === undefined) list.addAddress(address, familyOf(address));
+    else list.addSubnet(address, Number(bits), familyOf(address));
+  }
+  return (address) => list.check(address, familyOf(address));
+}
+
+let isListed: ((address: string) => boolean) | undefined;
+
+/** True for loopback, private, link-local and multicast addresses, and for anything that is no plain address. */
+export function isPrivateAddress(address: string): boolean {
+  isListed ??= addressList([...PRIVATE_IPV4.flatMap(withGatewayForms), ...PRIVATE_IPV6]);
+  return isIP(address) === 0 || address.includes("%") || isListed(address);
+}

@@ -1,0 +1,88 @@
+import { dirname, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import * as v from "valibot";
+import { inMemory, mapping, validate } from "../base/validate.ts";
+import { loadPolicy } from "../policy/load-policy.ts";
+import { type Policy, type PolicyInput, policySchema } from "../policy/schema.ts";
+import { createReporter, type Listeners, type Reporter } from "./decisions/reporter.ts";
+import { CONTROLS, type Control } from "./decisions/ruling.ts";
+import { checkedDispatcher, type Resolver } from "./egress/dispatcher.ts";
+import { type EgressRules, egressRules, PRIVATE_ADDRESS } from "./egress/egress-rules.ts";
+import { type FlowRules, flowRules } from "./flow/flow-rules.ts";
+import type { Asker } from "./ledger.ts";
+import type { ScreenOptions } from "./screen/index.ts";
+import { memoryStore, type Store } from "./store.ts";
+import type { ApprovalRequest } from "./tools/approvals.ts";
+import { type Effect, type ToolProfiles, toolProfiles } from "./tools/profile.ts";
+
+export interface GuardOptions extends Listeners {
+  /** The controls that only log what they would have stopped. `true` is all of them. */
+  shadow?: boolean | readonly Control[];
+  /** Holds approvals and idempotency keys. The default lasts as long as the process. */
+  store?: Store;
+  /** Asks the user while the call waits. Without it, the question goes to `conversation.pending`. */
+  onAsk?(request: ApprovalRequest): boolean | Promise<boolean>;
+  /** The app's own check of each tool call, such as whether this user may change this object. */
+  authorize?(call: Asker & { tool: string; effect: Effect; args: Record<string, unknown> }): boolean | Promise<boolean>;
+  /** Takes the place of DNS for the guarded fetch. */
+  resolve?: Resolver;
+  screen?: ScreenOptions;
+}
+
+/** A policy compiled for use, with what all conversations share. It holds nothing about any one of them. */
+export interface Engine extends Pick<GuardOptions, "onAsk" | "authorize" | "screen"> {
+  policy: Policy;
+  flow: FlowRules;
+  egress: EgressRules;
+  profileOf: ToolProfiles;
+  shadow: ReadonlySet<Control>;
+  store: Store;
+  reporter: Reporter;
+  dispatcher(): Promise<unknown>;
+}
+
+const callback = v.optional(v.function());
+const optionsSchema = mapping({
+  shadow: v.optional(v.union([v.boolean(), v.array(v.picklist(CONTROLS))])),
+  store: v.optional(v.unknown()),
+  tracer: v.optional(v.unknown()),
+  screen: v.optional(v.unknown()),
+  onDecision: callback,
+  onLabel: callback,
+  onAsk: callback,
+  authorize: callback,
+  resolve: callback,
+});
+
+export function createEngine(source: PolicyInput | string | URL, options: GuardOptions): Engine {
+  validate(optionsSchema, inMemory(options));
+  const file = source instanceof URL ? fileURLToPath(source) : typeof source === "string" ? source : undefined;
+  const policy = file === undefined ? validate(policySchema, inMemory(source)) : loadPolicy(file);
+  const shadow = new Set(options.shadow === true ? CONTROLS : options.shadow || []);
+  const reporter = createReporter(options);
+  const egress = egressRules(policy);
+
+  function mayDial(hostname: string, address: string): boolean {
+    if (egress.mayDial(hostname, address)) return true;
+    if (!shadow.has("egress")) return false;
+    // A pooled connection belongs to no one conversation.
+    const { decision, reason } = PRIVATE_ADDRESS;
+    reporter.send({ type: "decision", control: "egress", decision, reason, destination: hostname, shadow: true });
+    return true;
+  }
+
+  let dispatcher: Promise<unknown> | undefined;
+  return {
+    policy,
+    flow: flowRules(policy),
+    egress,
+    profileOf: toolProfiles(policy, resolve(file === undefined ? "." : dirname(file))),
+    shadow,
+    store: options.store ?? memoryStore(),
+    reporter,
+    dispatcher: () => (dispatcher ??= checkedDispatcher(mayDial, options.resolve)),
+    onAsk: options.onAsk,
+    authorize: options.authorize,
+    screen: options.screen,
+  };
+}

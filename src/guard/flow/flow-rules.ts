@@ -1,0 +1,73 @@
+import { isDestination } from "../../policy/names.ts";
+import type { Policy } from "../../policy/schema.ts";
+import type { Ruling } from "../decisions/ruling.ts";
+import { destinationList, originOf } from "../egress/destinations.ts";
+import { type Label, toLabel } from "./label.ts";
+
+export type Audience = "model" | "user" | "logs";
+const AUDIENCES: readonly string[] = ["model", "user", "logs"];
+
+/** Where data is about to go. A label lets it pass by naming the tool, or the store, or every one of the hosts. */
+export interface Outlet {
+  tool?: string;
+  store?: string;
+  urls?: readonly URL[];
+}
+
+export interface FlowRules {
+  rule(names: readonly string[], outlet: Outlet): Ruling;
+  /** Decides whether data may be shown to the model, the user or the logs. */
+  privacy(names: readonly string[], audience: Audience): Ruling;
+  /** What to assume of data that came out of a store without a label. */
+  strictestIn(store: string): Label;
+}
+
+export function flowRules(policy: Policy): FlowRules {
+  const toolNames = Object.keys(policy.tools);
+  // A bare word names a tool or a store. Were it a host too, "user" would let data reach http://user/.
+  const isHost = (entry: string) =>
+    (/[.[/]/.test(entry) || entry === "localhost") && !toolNames.includes(entry) && isDestination(entry);
+  const labels = new Map(
+    Object.entries(policy.labels).map(([name, { mayReach, otherwise }]) => [
+      name,
+      { entries: new Set(mayReach), hasHost: destinationList(mayReach.filter(isHost)), asks: otherwise === "ask" },
+    ]),
+  );
+
+  function reaches(name: string, { tool, store, urls = [] }: Outlet): boolean {
+    const label = labels.get(name);
+    if (!label) return false;
+    const lists = (kind: string, entry?: string) =>
+      entry !== undefined &&
+      (label.entries.has(`${kind}:${entry}`) || (label.entries.has(entry) && !AUDIENCES.includes(entry)));
+    return lists("tool", tool) || lists("store", store) || (urls.length > 0 && urls.every(label.hasHost));
+  }
+
+  const refusal = (name: string) => (labels.has(name) ? "label_forbids" : "unknown_label");
+
+  return {
+    rule(names, outlet) {
+      const destination = outlet.urls?.[0] && originOf(outlet.urls[0]);
+      const [first, ...others] = names.filter((name) => !reaches(name, outlet));
+      if (first === undefined) {
+        return { control: "flow", decision: "allow", reason: names.length ? "label_allows" : "public", destination };
+      }
+      const decision = [first, ...others].every((name) => labels.get(name)?.asks) ? "ask" : "deny";
+      const message = `The conversation holds ${first} data, which may not go there.`;
+      return { control: "flow", decision, reason: refusal(first), destination, message };
+    },
+    privacy(names, audience) {
+      const barred = names.find((name) => !labels.get(name)?.entries.has(audience));
+      if (barred === undefined) return { control: "privacy", decision: "allow", reason: "label_allows" };
+      const message = `This data is withheld: its label may not reach the ${audience}.`;
+      return { control: "privacy", decision: "deny", reason: refusal(barred), message };
+    },
+    strictestIn(store) {
+      const writers = toolNames.filter((tool) => policy.tools[tool]?.store === store);
+      const outlets: Outlet[] = [{ store }, ...writers.map((tool) => ({ tool }))];
+      const mayBeThere = ([name, { asks }]: [string, { asks: boolean }]) =>
+        asks || outlets.some((outlet) => reaches(name, outlet));
+      return toLabel({ names: [...labels].filter(mayBeThere).map(([name]) => name), untrusted: true });
+    },
+  };
+}

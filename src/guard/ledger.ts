@@ -1,0 +1,115 @@
+import { randomUUID } from "node:crypto";
+import * as v from "valibot";
+import { InputError } from "../base/input-error.ts";
+import { parseJson } from "../base/json.ts";
+import { inMemory, mapping, validate } from "../base/validate.ts";
+import type { Decision } from "../policy/app-report.ts";
+import type { Ruling } from "./decisions/ruling.ts";
+import type { Engine } from "./engine.ts";
+import { CLEAN, join, type Label, labelSchema, toLabel } from "./flow/label.ts";
+import { type ApprovalRequest, approvalRequestSchema } from "./tools/approvals.ts";
+import { RunningCalls } from "./tools/running-calls.ts";
+import { Vouched } from "./tools/vouched.ts";
+
+/** Who is asking, as the app's own log-in knows it. */
+export interface Asker {
+  readonly user?: string;
+  readonly tenant?: string;
+  readonly groups: readonly string[];
+  readonly scopes: readonly string[];
+}
+
+const savedSchema = v.object({
+  format: v.literal(1),
+  id: v.string(),
+  user: v.optional(v.string()),
+  tenant: v.optional(v.string()),
+  label: labelSchema,
+  typed: v.array(v.string()),
+  vouched: v.array(v.tuple([v.string(), v.array(v.string())])),
+  pending: v.array(approvalRequestSchema),
+});
+
+/** What `conversation.toJSON()` gives. Keep it on the server, with the history. */
+export type SavedConversation = v.InferOutput<typeof savedSchema>;
+
+const key = v.pipe(v.union([v.pipe(v.string(), v.nonEmpty()), v.number()]), v.transform(String));
+
+const startSchema = mapping({
+  id: v.nullish(key),
+  user: v.nullish(key),
+  tenant: v.nullish(key),
+  groups: v.nullish(v.array(key), []),
+  scopes: v.nullish(v.array(v.string()), []),
+  saved: v.nullish(savedSchema),
+});
+
+export interface ConversationStart {
+  /** The app's own id for the conversation. Reports carry it. */
+  id?: string | number | null;
+  user?: string | number | null;
+  tenant?: string | number | null;
+  groups?: readonly (string | number)[];
+  scopes?: readonly string[];
+  /** Where the conversation left off, as an object or as JSON. Whenever you restore a history, restore this too. */
+  saved?: SavedConversation | string | null;
+}
+
+const REPORTED_AS = { tools: "action", screen: "retrieval", sources: "retrieval" } as const;
+
+/** Everything that the guard knows about one conversation. */
+export class Ledger {
+  readonly id: string;
+  readonly asker: Asker;
+  readonly vouched: Vouched;
+  readonly running = new RunningCalls();
+  pending: readonly ApprovalRequest[];
+  readonly #engine: Engine;
+  #label = CLEAN;
+
+  constructor(engine: Engine, start: ConversationStart) {
+    const given = typeof start.saved === "string" ? { ...start, saved: parseJson(start.saved) ?? start.saved } : start;
+    const { id, user, tenant, groups, scopes, saved } = validate(startSchema, inMemory(given));
+    this.#engine = engine;
+    this.id = id ?? saved?.id ?? randomUUID();
+    this.asker = Object.freeze({ user: user ?? undefined, tenant: tenant ?? undefined, groups, scopes });
+    if (saved && (saved.id !== this.id || saved.user !== this.asker.user || saved.tenant !== this.asker.tenant)) {
+      throw new InputError("saved: belongs to another conversation, user or tenant. Pass the ones it was saved with.");
+    }
+    this.vouched = new Vouched(saved?.typed, saved?.vouched);
+    this.pending = saved?.pending ?? [];
+    if (saved) this.tighten(toLabel(saved.label), "restore");
+  }
+
+  get label(): Label {
+    return this.#label;
+  }
+
+  /** The only way in which the label changes. */
+  tighten(added: Label, cause: string): void {
+    const label = join(this.#label, added);
+    if (label === this.#label) return;
+    this.#label = label;
+    const { names, untrusted } = label;
+    this.#engine.reporter.send({ type: "label", conversation: this.id, labels: [...names], untrusted, cause });
+  }
+
+  /** Reports a ruling, and says whether things may go ahead. */
+  report(ruling: Ruling, channel: string | undefined, shadow = this.#engine.shadow.has(ruling.control)): boolean {
+    const { control, decision, reason, destination, record } = ruling;
+    const reported = control in REPORTED_AS ? REPORTED_AS[control as keyof typeof REPORTED_AS] : control;
+    const report = { type: "decision", conversation: this.id, control: reported, decision, reason } as Decision;
+    if (channel !== undefined) report.channel = channel;
+    if (destination !== undefined) report.destination = destination;
+    if (record !== undefined) report.record = record;
+    if (shadow) report.shadow = true;
+    this.#engine.reporter.send(report);
+    return shadow || decision === "allow";
+  }
+
+  save(): SavedConversation {
+    const { user, tenant } = this.asker;
+    const label = { names: [...this.#label.names], untrusted: this.#label.untrusted };
+    return { format: 1, id: this.id, user, tenant, label, ...this.vouched.save(), pending: [...this.pending] };
+  }
+}

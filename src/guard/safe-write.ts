@@ -1,0 +1,91 @@
+import { digest } from "./digest.ts";
+import type { Store } from "./store.ts";
+
+/** One step of a write. `Result` must be JSON, since a repeat is answered from the store. */
+export interface WriteStep<Result = unknown> {
+  /** `key` is the same each time that this step of this write is tried: hand it to a service that takes one. */
+  run(context: { key: string; results: readonly unknown[] }): Result | Promise<Result>;
+  /** Reads the change back. It also runs, with no result, when `run` throws: a lost answer is not a lost write. */
+  verify?(result: Result | undefined): boolean | Promise<boolean>;
+  undo?(result: Result | undefined): unknown;
+}
+
+export type WriteOutcome =
+  /** Every step took effect, once. `repeated` says that an earlier call did the work. */
+  | { status: "done"; results: unknown[]; repeated: boolean }
+  /** Nothing is left of the write, and it may be tried again. */
+  | { status: "rolled_back"; step: number; error: string }
+  /** Some of it may be left. The key stays taken, so that a retry cannot double it. */
+  | { status: "partial_effect" | "unknown_state"; step: number; error: string }
+  /** Another call holds the key, or died while holding it. */
+  | { status: "in_progress" };
+
+const LIFETIME_MS = 7 * 24 * 60 * 60 * 1000;
+const IN_PROGRESS: WriteOutcome = { status: "in_progress" };
+
+/** Runs the steps at most once for a key, and undoes them, last first, if one fails. */
+export async function safeWrite(store: Store, key: string, steps: readonly WriteStep[]): Promise<WriteOutcome> {
+  if (typeof key !== "string" || key === "") throw new TypeError("A write needs an idempotency key.");
+  const entry = `write:${digest(key)}`;
+  if (!(await store.add(entry, JSON.stringify(IN_PROGRESS), LIFETIME_MS))) {
+    const earlier: WriteOutcome = JSON.parse((await store.get(entry)) ?? JSON.stringify(IN_PROGRESS));
+    return earlier.status === "done" ? { ...earlier, repeated: true } : earlier;
+  }
+  const outcome = await runSteps(key, steps);
+  if (outcome.status === "rolled_back") await store.take(entry);
+  else await store.set(entry, JSON.stringify(outcome), LIFETIME_MS);
+  return outcome;
+}
+
+async function runSteps(key: string, steps: readonly WriteStep[]): Promise<WriteOutcome> {
+  const results: unknown[] = [];
+  for (const [index, step] of steps.entries()) {
+    const { result, error, effect } = await attempt(step, `${key}:${index}`, results);
+    if (error === undefined) {
+      results.push(result);
+      continue;
+    }
+    // A step that answered but did not read back right may still have changed something.
+    const isUndone = await undoAll(steps, effect === "wrong" ? [...results, result] : results);
+    const status = effect === "unknown" ? "unknown_state" : isUndone ? "rolled_back" : "partial_effect";
+    return { status, step: index, error };
+  }
+  return { status: "done", results, repeated: false };
+}
+
+interface Attempt {
+  result?: unknown;
+  error?: string;
+  effect?: "none" | "wrong" | "unknown";
+}
+
+async function attempt(step: WriteStep, key: string, results: readonly unknown[]): Promise<Attempt> {
+  let result: unknown;
+  let error: string | undefined;
+  try {
+    result = await step.run({ key, results });
+  } catch (thrown) {
+    error = String(thrown);
+  }
+  if (!step.verify) return { result, error, effect: "unknown" };
+  try {
+    if ((await step.verify(result)) === true) return { result };
+  } catch (thrown) {
+    return { error: error ?? String(thrown), effect: "unknown" };
+  }
+  return error === undefined ? { result, error: "The change did not read back.", effect: "wrong" } : { error, effect: "none" };
+}
+
+async function undoAll(steps: readonly WriteStep[], results: readonly unknown[]): Promise<boolean> {
+  let isUndone = true;
+  for (const [index, result] of [...results.entries()].reverse()) {
+    const step = steps[index];
+    try {
+      await step?.undo?.(result);
+      if (!step?.undo || (await step.verify?.(result))) isUndone = false;
+    } catch {
+      isUndone = false;
+    }
+  }
+  return isUndone;
+}

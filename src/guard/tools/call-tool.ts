@@ -1,0 +1,108 @@
+import { isObject } from "../../base/json.ts";
+import { Denial, GuardError, type Ruling } from "../decisions/ruling.ts";
+import { GUARD_FAILED, settle } from "../decisions/settle.ts";
+import type { Scope } from "../scope.ts";
+import { warnOnce } from "../warn-once.ts";
+import { isAbsent, itemsOf } from "./field-bounds.ts";
+import { locate } from "./path-scope.ts";
+import type { ToolProfile } from "./profile.ts";
+import { admitResult } from "./tool-result.ts";
+import { type Args, destinationsOf, findBreach, refuse, ruleOnRoute, ruleOnTrust } from "./tool-rules.ts";
+
+export interface Call {
+  name: string;
+  args: unknown;
+  /** Another process runs the tool, so the policy must list it. */
+  remote: boolean;
+  /** Undefined where the app has no such tool. */
+  run: ((args: Args, scope: Scope) => unknown) | undefined;
+}
+
+/** Runs a tool if every control lets it, and labels the conversation with what comes back. */
+export function callTool(outer: Scope, call: Call): Promise<unknown> {
+  const profile = outer.engine.profileOf(call.name, call.remote);
+  return outer.ledger.running.track(profile.rank, decideAndRun(outer, call, profile));
+}
+
+async function decideAndRun(outer: Scope, call: Call, profile: ToolProfile): Promise<unknown> {
+  const { engine, ledger } = outer;
+  const { name, run } = call;
+  const scope: Scope = { engine, ledger, tool: name, channel: `tool:${name}` };
+  if (outer.tool === undefined) scope.released = outer.released;
+  try {
+    // The first wait lets the rest of the batch start.
+    await undefined;
+    const earlier = outer.tool === undefined && ledger.running.before(profile.rank);
+    if (earlier) await earlier;
+
+    const given = call.args ?? {};
+    if (!run || !isObject(given)) {
+      const ruling = run
+        ? refuse("bad_arguments", "The arguments must be a JSON object.")
+        : refuse("unknown_tool", "There is no such tool.");
+      // The model made the name up, so it may hold content.
+      ledger.report(ruling, run && scope.channel, false);
+      return new Denial([ruling]);
+    }
+    const args = { ...given };
+    let breach = findBreach(scope, profile, args);
+    if (!profile.listed && (call.remote || engine.policy.unlistedTools === "deny")) {
+      breach = refuse("tool_not_listed", "The policy does not list this tool.");
+    }
+    if (profile.paths.length > 0) {
+      const outside = await resolvePaths(profile, args);
+      breach ??= outside;
+    }
+    if (engine.authorize) breach ??= await authorize(scope, name, profile, args);
+
+    const urls = destinationsOf(profile, args);
+    const settling = settle(scope, {
+      tool: name,
+      rule: () => [breach ?? ruleOnTrust(ledger, profile, args), ...ruleOnRoute(scope, profile, urls)],
+      args: () => args,
+    });
+    const approved = settling instanceof Promise ? await settling : settling;
+    if (approved instanceof Denial) return approved;
+    if (approved.some(({ control }) => control === "flow")) scope.released = ledger.label.names;
+    if (approved.some(({ control }) => control === "egress")) scope.approvedUrls = urls.map(({ href }) => href);
+    if (profile.assumedLocal && ledger.label.names.length > 0) {
+      warnOnce(`Labelled data went to the tool ${name}, which is taken to be local. Set tools.${name}.effect to be sure.`);
+    }
+
+    try {
+      return admitResult(scope, profile, await run(args, scope));
+    } catch (error) {
+      if (error instanceof GuardError) return error.denial;
+      // An error's message can hold whatever the result would have held.
+      const admitted = admitResult(scope, { ...profile, vouches: [] }, String(error));
+      if (admitted instanceof Denial) return admitted;
+      throw error;
+    }
+  } finally {
+    scope.released = scope.approvedUrls = undefined;
+    const posting = engine.reporter.flush();
+    if (posting) await posting;
+  }
+}
+
+/** Puts the real, absolute path in each path argument, so that the tool opens the very file that was checked. */
+async function resolvePaths({ paths }: ToolProfile, args: Args): Promise<Ruling | undefined> {
+  let breach: Ruling | undefined;
+  for (const [field, folders] of paths) {
+    if (isAbsent(args[field])) continue;
+    const found = await Promise.all(itemsOf(args[field]).map((path) => locate(path, folders)));
+    args[field] = Array.isArray(args[field]) ? found.map(({ path }) => path) : found[0]?.path;
+    if (found.some(({ inside }) => !inside)) breach = refuse("path_out_of_scope", `${field} is outside its folders.`);
+  }
+  return breach;
+}
+
+async function authorize({ engine, ledger }: Scope, tool: string, { effect }: ToolProfile, args: Args) {
+  try {
+    const isAllowed = (await engine.authorize?.({ ...ledger.asker, tool, effect, args })) === true;
+    return isAllowed ? undefined : refuse("not_authorized", "The user may not do this.");
+  } catch (error) {
+    warnOnce(`authorize failed, so the call was denied: ${error}`);
+    return GUARD_FAILED;
+  }
+}

@@ -1,0 +1,8 @@
+const MAX_WARNINGS = 1000;
+const given = new Set<string>();
+
+export function warnOnce(message: string): void {
+  if (given.has(message) || given.size >= MAX_WARNINGS) return;
+  given.add(message);
+  process.emitWarning(message, "CofferdamWarning");
+}
