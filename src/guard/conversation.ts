@@ -33,6 +33,9 @@ export type GuardedTools<Tools extends Record<string, Tool>> = {
   [Name in keyof Tools]: (args?: Parameters<Tools[Name]>[0]) => ResultOf<Tools[Name]>;
 };
 
+/** A tool that is guarded twice would ask twice, and might label a conversation other than the one that called it. */
+const UNGUARDED = Symbol("unguarded");
+
 /** One conversation's way in and out. Whatever the model writes carries the label of all that it has read here. */
 export class Conversation {
   readonly #scope: Scope;
@@ -82,13 +85,21 @@ export class Conversation {
   /** The same functions, guarded. One that is refused returns a Denial, for you to give to the model. */
   tools<Tools extends Record<string, Tool>>(tools: Tools): GuardedTools<Tools> {
     const guarded = Object.create(null);
-    for (const [name, run] of Object.entries(tools)) guarded[name] = (args: unknown) => this.call(name, args, run);
+    for (const [name, run] of Object.entries(tools)) {
+      guarded[name] = Object.assign((args: unknown) => this.call(name, args, run), { [UNGUARDED]: run });
+    }
     return guarded;
+  }
+
+  /** Whether the policy has an entry for this tool. */
+  lists(tool: string): boolean {
+    return Object.hasOwn(this.#scope.engine.policy.tools, tool);
   }
 
   /** One guarded call. `remote` says that another process runs the tool, which the policy must then list. */
   call<Run extends Tool>(name: string, args: unknown, run: Run | undefined, { remote = false } = {}): ResultOf<Run> {
-    const inScope = run && ((checked: unknown, scope: Scope) => run(checked, new CallContext(scope, checked)));
+    const own = (run as { [UNGUARDED]?: Tool } | undefined)?.[UNGUARDED] ?? run;
+    const inScope = own && ((checked: unknown, scope: Scope) => own(checked, new CallContext(scope, checked)));
     return callTool(this.#scope, { name, args, remote, run: inScope }) as ResultOf<Run>;
   }
 

@@ -1,6 +1,10 @@
 export type { Decision, LabelChange } from "../policy/app-report.ts";
 export { loadPolicy } from "../policy/load-policy.ts";
 export type { Policy, PolicyInput } from "../policy/schema.ts";
+export { guardAiTools } from "./adapters/ai-sdk.ts";
+export { warnOfHostedTools } from "./adapters/hosted-tools.ts";
+export { guardMcpClient } from "./adapters/mcp.ts";
+export { answerAnthropic, answerOpenAiChat, answerOpenAiResponse } from "./adapters/tool-loop.ts";
 export type { Conversation, GuardedTools, Tool, ToolContext } from "./conversation.ts";
 export { createGuard, type Guard } from "./create-guard.ts";
 export { type Control, type Denial, GuardError, isDenial } from "./decisions/ruling.ts";

@@ -73,7 +73,9 @@ async function attempt(step: WriteStep, key: string, results: readonly unknown[]
   } catch (thrown) {
     return { error: error ?? String(thrown), effect: "unknown" };
   }
-  return error === undefined ? { result, error: "The change did not read back.", effect: "wrong" } : { error, effect: "none" };
+  return error === undefined
+    ? { result, error: "The change did not read back.", effect: "wrong" }
+    : { error, effect: "none" };
 }
 
 async function undoAll(steps: readonly WriteStep[], results: readonly unknown[]): Promise<boolean> {

@@ -25,7 +25,10 @@ export const GUARD_FAILED: Ruling = {
  * Reports each ruling, and puts the questions among them to the user.
  * The outcome is a denial, or else the questions that were approved.
  */
-export function settle(scope: Scope, proposal: Proposal): Denial | readonly Ruling[] | Promise<Denial | readonly Ruling[]> {
+export function settle(
+  scope: Scope,
+  proposal: Proposal,
+): Denial | readonly Ruling[] | Promise<Denial | readonly Ruling[]> {
   const { ledger, channel } = scope;
   const rulings = proposal.rule();
   const against = objections(scope, rulings);
@@ -46,7 +49,8 @@ async function ask(scope: Scope, proposal: Proposal, questions: Ruling[]): Promi
   const { ledger, engine, channel } = scope;
   const request = newRequest(ledger, proposal.tool, proposal.args(), questions);
   const binding = bindingOf(request);
-  const report = (change: Partial<Ruling>) => questions.map((ruling) => ledger.report({ ...ruling, ...change }, channel));
+  const report = (change: Partial<Ruling>) =>
+    questions.map((ruling) => ledger.report({ ...ruling, ...change }, channel));
 
   if (!(await takeGrant(scope, binding))) {
     report({});

@@ -26,7 +26,9 @@ export function egressRules({ egress }: Policy): EgressRules {
   const isNamed = addressList(egress.private ?? []);
   const namesLocalhost = egress.allow.some((entry) => /^(?:https?:\/\/)?localhost(?:$|[:/])/i.test(entry));
   const mayDial = (hostname: string, address: string) =>
-    !isPrivateAddress(address) || isNamed(address) || (hostname === "localhost" && namesLocalhost && isLoopback(address));
+    !isPrivateAddress(address) ||
+    isNamed(address) ||
+    (hostname === "localhost" && namesLocalhost && isLoopback(address));
 
   function rule(url: URL): Ruling {
     const destination = originOf(url);

@@ -26,7 +26,8 @@ export async function guardedFetch(scope: Scope, input: string | URL | Request, 
       const response = await fetchOnce(scope, url, request);
       ledger.tighten(UNTRUSTED, scope.channel ?? "fetch");
       const location = REDIRECTS.has(response.status) && mode !== "manual" ? response.headers.get("location") : null;
-      if (location === null) return hop === 0 ? response : Object.defineProperty(response, "redirected", { value: true });
+      if (location === null)
+        return hop === 0 ? response : Object.defineProperty(response, "redirected", { value: true });
       await response.body?.cancel();
       if (mode === "error") throw new TypeError(`${url.origin} redirected, and the request has redirect: "error".`);
       const next = new URL(location, url);

@@ -21,7 +21,11 @@ export interface RecordFacts {
 
 const ALLOWED: Ruling = { control: "access", decision: "allow", reason: "may_read" };
 
-export function ruleOnAccess({ access: { isolate } }: Policy, asker: Asker, { owner, groups, tenant }: RecordFacts): Ruling {
+export function ruleOnAccess(
+  { access: { isolate } }: Policy,
+  asker: Asker,
+  { owner, groups, tenant }: RecordFacts,
+): Ruling {
   const deny = (reason: string): Ruling => ({ control: "access", decision: "deny", reason });
   if (isolate.includes("tenant") && tenant != null && String(tenant) !== asker.tenant) return deny("other_tenant");
   if (owner != null && String(owner) === asker.user) return ALLOWED;

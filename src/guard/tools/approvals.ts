@@ -50,9 +50,10 @@ export function bindingOf({ id: _, ...request }: ApprovalRequest): string {
 /** Files a question, unless the same one is open already, and returns its id. */
 export async function requestApproval({ ledger, engine }: Scope, request: ApprovalRequest): Promise<string> {
   const binding = bindingOf(request);
+  await engine.store.set(requestKey(ledger, request.id), binding, LIFETIME_MS);
   await engine.store.add(`question:${binding}`, request.id, LIFETIME_MS);
   const id = (await engine.store.get(`question:${binding}`)) ?? request.id;
-  if (id === request.id) await engine.store.set(requestKey(ledger, id), binding, LIFETIME_MS);
+  if (id !== request.id) await engine.store.take(requestKey(ledger, request.id));
   const others = ledger.pending.filter((open) => bindingOf(open) !== binding);
   ledger.pending = [...others, { ...request, id }].slice(-MAX_PENDING);
   return id;

@@ -66,7 +66,9 @@ async function decideAndRun(outer: Scope, call: Call, profile: ToolProfile): Pro
     if (approved.some(({ control }) => control === "flow")) scope.released = ledger.label.names;
     if (approved.some(({ control }) => control === "egress")) scope.approvedUrls = urls.map(({ href }) => href);
     if (profile.assumedLocal && ledger.label.names.length > 0) {
-      warnOnce(`Labelled data went to the tool ${name}, which is taken to be local. Set tools.${name}.effect to be sure.`);
+      warnOnce(
+        `Labelled data went to the tool ${name}, which is taken to be local. Set tools.${name}.effect to be sure.`,
+      );
     }
 
     try {

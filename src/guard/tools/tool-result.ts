@@ -6,7 +6,11 @@ import type { Scope } from "../scope.ts";
 import type { ToolProfile } from "./profile.ts";
 
 /** Takes on a result's label, and returns what the model may be given. */
-export function admitResult({ engine, ledger, channel = "tool" }: Scope, profile: ToolProfile, result: unknown): unknown {
+export function admitResult(
+  { engine, ledger, channel = "tool" }: Scope,
+  profile: ToolProfile,
+  result: unknown,
+): unknown {
   const value = result instanceof Labelled ? result.value : result;
   const ownLabel = result instanceof Labelled ? result.label : undefined;
   const store = profile.effect === "write" ? undefined : profile.store;
