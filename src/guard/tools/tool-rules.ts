@@ -9,6 +9,9 @@ export type Args = Record<string, unknown>;
 
 const STAYS_LOCAL: Ruling = { control: "flow", decision: "allow", reason: "local_tool" };
 
+/** Listed among a target's kinds where a call with no target is harmless, as an event with no guests is. */
+const MAY_BE_EMPTY = "empty";
+
 export function refuse(reason: string, message: string): Ruling {
   return { control: "tools", decision: "deny", reason, message };
 }
@@ -64,8 +67,9 @@ export function ruleOnTrust(ledger: Ledger, profile: ToolProfile, args: Args): R
 
 function hasVouchedTarget(ledger: Ledger, { vouched }: ToolProfile, args: Args): boolean {
   const given = Object.keys(args).filter((field) => !isAbsent(args[field]));
-  if (!vouched || !given.some((field) => vouched.target.has(field))) return false;
+  if (!vouched) return false;
   const { target, fields } = vouched;
+  if (![...target].some(([field, kinds]) => given.includes(field) || kinds.includes(MAY_BE_EMPTY))) return false;
   const isVouched = (field: string) =>
     itemsOf(args[field]).every((item) => target.get(field)?.some((kind) => ledger.vouched.has(kind, item)));
   return (
