@@ -24,7 +24,7 @@ function fieldText(part: JsonObject, key: string, value: Json): string {
   if (ENCODING.test(key) || ((part.type ?? part.role) && ENVELOPE.test(key))) return "";
   if (typeof value !== "string")
     return PAYLOADS.has(key) && value !== null ? JSON.stringify(value) : contentText(value);
-  if (key === "text") return value;
+  if (key === "text" || key === "content") return value;
   const dataUrl = /^data:([^,]{0,200});base64,/.exec(value);
   if (dataUrl) return fileText(value.slice(dataUrl[0].length), dataUrl[1] ?? "");
   if (key === "file_data") return fileText(value, "");
