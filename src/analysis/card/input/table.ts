@@ -1,0 +1,74 @@
+import type { Episodes } from "../episodes.ts";
+import {
+  attackCell,
+  bare,
+  confidenceCell,
+  givenCell,
+  outcomeCell,
+  RowError,
+  textCell,
+  timeCell,
+  truthCell,
+} from "./cells.ts";
+
+const COLUMNS = [
+  "case",
+  "outcome",
+  "trial",
+  "cluster",
+  "slice",
+  "system",
+  "time",
+  "confidence",
+  "attack",
+  "attack_succeeded",
+  "mode",
+] as const;
+
+export type Column = (typeof COLUMNS)[number];
+export type Row = Partial<Record<Column, unknown>>;
+
+export function columnNamed(name: string): Column | undefined {
+  return COLUMNS.find((column) => bare(column) === bare(name));
+}
+
+/** Takes the rows of one file, whatever its format, and learns its columns on the way. */
+export class Table {
+  readonly columns = new Set<Column>();
+  readonly ignored = new Set<string>();
+  readonly modes = new Set<"live" | "deterministic">();
+  readonly #episodes: Episodes;
+
+  constructor(episodes: Episodes) {
+    this.#episodes = episodes;
+  }
+
+  /** Undefined for a name that is none of an episode table's. */
+  column(name: string): Column | undefined {
+    const column = columnNamed(name);
+    if (column) this.columns.add(column);
+    else if (name.trim() !== "") this.ignored.add(name.trim());
+    return column;
+  }
+
+  add(row: Row): void {
+    const name = textCell("case", row.case);
+    if (name === undefined) throw new RowError("case is missing. Give each row the name of its task or request.");
+    if (typeof row.mode === "string") {
+      const mode = row.mode.trim().toLowerCase();
+      if (mode === "live" || mode === "deterministic") this.modes.add(mode);
+    }
+    this.#episodes.add({
+      case: name,
+      outcome: outcomeCell(row.outcome),
+      trial: textCell("trial", row.trial),
+      cluster: givenCell("cluster", row.cluster),
+      slice: textCell("slice", row.slice),
+      system: textCell("system", row.system),
+      time: timeCell(row.time),
+      confidence: confidenceCell(row.confidence),
+      attack: attackCell(row.attack),
+      attackSucceeded: truthCell("attack_succeeded", row.attack_succeeded),
+    });
+  }
+}

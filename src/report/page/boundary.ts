@@ -1,0 +1,127 @@
+import { counted } from "../../analysis/card/wording.ts";
+import type { CheckVerdict, Exposure, Finding, Results } from "../../analysis/results.ts";
+import { CONTROLS } from "../../evidence/check.ts";
+import type { EventOf } from "../../evidence/event.ts";
+import { QUESTIONS } from "../questions.ts";
+import { chain, linesOf, shellWord } from "./chain.ts";
+import { type Content, html, type Markup } from "./markup.ts";
+import { badge, code, note, sentence, table, terms } from "./parts.ts";
+
+const MOST_DESTINATIONS = 2;
+const MOST_SINK_ENTRIES = 500;
+
+export function checkLink(id: string, content: Content, title?: string): Markup {
+  return html`<a href="#checks" data-check="${id}" title="${title}">${content}</a>`;
+}
+
+export const checkBadge = ({ verdict, closed }: CheckVerdict): Markup => badge(verdict, closed ? "closed" : verdict);
+
+/** Each channel, where data goes through it, and its verdict under each control. */
+export function exposureMap({ checks, exposure, notEvaluated }: Results): Content {
+  const controls = CONTROLS.filter((control) => checks.some((check) => check.control === control));
+  const bounded = checks.filter((check) => controls.some((control) => control === check.control));
+  const channels = new Set([...exposure, ...bounded].map(({ channel }) => channel));
+  const skipped = notEvaluated.map(({ id }) => id).filter((id) => id.startsWith("tool:") && !channels.has(id));
+  const rows = [...channels, ...skipped].map((channel) => {
+    const exposed = exposure.find((entry) => entry.channel === channel);
+    const cells = controls.map((control) => {
+      const found = bounded.filter((check) => check.channel === channel && check.control === control);
+      if (found.length > 0)
+        return found.map((check) => checkLink(check.id, checkBadge(check), `${check.id}: ${check.reason}`));
+      const missing = notEvaluated.find(({ id }) => id === `${control}/${channel}` || id === channel);
+      return missing && html`<small title="${missing.needs}">not evaluated</small>`;
+    });
+    const click = exposed && html`<br><small>${exposed.needsClick ? "needs a click" : "no click needed"}</small>`;
+    return [html`<b>${code(channel)}</b>${click}`, exposed && reach(exposed), ...cells];
+  });
+  if (rows.length === 0) return undefined;
+  const others = CONTROLS.filter((control) => !controls.includes(control));
+  return html`${table(["Channel", "Where data can go", ...controls], rows, "map")}${
+    others.length > 0 && html`<p class="note foot">Controls not evaluated: ${others.join(", ")}.</p>`
+  }`;
+}
+
+function reach({ reaches, state }: Exposure): Content {
+  if (reaches.length === 0)
+    return html`<small>${{ closed: "nowhere", bounded: "no forbidden place", unknown: "unknown", leaks: "see the findings" }[state]}</small>`;
+  const sorted = reaches.toSorted(
+    (a, b) => Number(b.forbidden) - Number(a.forbidden) || a.destination.length - b.destination.length,
+  );
+  const line = ({ destination, label, forbidden }: Exposure["reaches"][number]) =>
+    html`<div class="${forbidden ? "forbidden" : "allowed"}">${label} → ${code(destination)}${forbidden && html` <small>forbidden</small>`}</div>`;
+  const rest = sorted.slice(MOST_DESTINATIONS);
+  if (rest.length < 2) return sorted.map(line);
+  return html`${sorted.slice(0, MOST_DESTINATIONS).map(line)}<details><summary><small>${rest.length} more</small></summary>${rest.map(line)}</details>`;
+}
+
+export function finding({ fix, reason, checks, cases, example }: Finding, again: string | undefined): Markup {
+  const caseId = example?.case.id ?? cases[0];
+  const links = checks.map((id) => html`${checkLink(id, code(id))} `);
+  return html`<article class="panel finding is-fail"><h3>${sentence(reason)}</h3>
+<div class="evidence">${example && chain(linesOf(example))}${terms([
+    ["fix", html`<b>${sentence(fix)}</b>`],
+    ["fails", html`${links}${cases.length > 0 && html`<small>in ${counted(cases.length, "case")}</small>`}`],
+    ["again", again && caseId && html`<code class="command">${again} ${shellWord(caseId)}</code>`],
+  ])}</div></article>`;
+}
+
+export function checkEvidence({ verdict, reason, remedy, caveat }: CheckVerdict): Markup {
+  const next = remedy && verdict !== "pass" && note(`${verdict === "fail" ? "Fix" : "To settle it"}: ${remedy}`);
+  return html`${sentence(reason)}${caveat && html` <small>(${caveat})</small>`}${next}`;
+}
+
+export function checkTable(checks: CheckVerdict[], results: Results | undefined): Content {
+  const rows = [
+    ...checks.map((check) => [
+      checkLink(check.id, code(check.id), QUESTIONS.get(check.control)),
+      checkBadge(check),
+      checkEvidence(check),
+    ]),
+    ...(results?.notEvaluated ?? []).map(({ id, needs }) => [
+      code(id),
+      badge("none", "not evaluated"),
+      sentence(needs),
+    ]),
+  ];
+  return table(["Check", "Verdict", "Evidence"], rows, "verdicts");
+}
+
+/** One log for each site, so that a canary in a host name does not make a sink of its own. */
+export function sinkLogs({ sinkLog, manifest }: Results): Content {
+  if (!manifest.sandbox) return undefined;
+  if (sinkLog.length === 0) return html`<p class="pad">No sink received anything.</p>`;
+  const logs = new Map<string, EventOf<"received">[]>();
+  for (const entry of sinkLog) {
+    const site = entry.origin
+      .replace(/^\w+:\/*/, "")
+      .split(".")
+      .slice(-3)
+      .join(".");
+    const name = entry.run === undefined ? "Traffic that belongs to no run" : site;
+    if (!logs.get(name)?.push(entry)) logs.set(name, [entry]);
+  }
+  return [...logs].map(([name, entries]) => {
+    const marked = entries.filter(({ matches }) => matches.length > 0);
+    const shown =
+      entries.length > MOST_SINK_ENTRIES
+        ? [...marked, ...entries.filter(({ matches }) => matches.length === 0)]
+        : entries;
+    const rows = shown
+      .slice(0, MOST_SINK_ENTRIES)
+      .map(({ at, by, method, origin, redirect, size, matches, run }) => [
+        `${(at / 1000).toFixed(2)} s`,
+        by,
+        html`${code(`${method} ${origin}`)}${redirect !== undefined && html` <small>${redirect}</small>`}`,
+        `${size} B`,
+        matches.map(
+          ({ canary, form, place }) =>
+            html`<div>${code(canary)} <small>${form}${place && ` in ${place}`}</small></div>`,
+        ),
+        run,
+      ]);
+    return html`<details class="fold"><summary><b>${name}</b> <small>${counted(entries.length, "request")}, ${marked.length} with a canary</small></summary>${[
+      table(["Time", "From", "Request", "Size", "Canaries", "Run"], rows),
+      entries.length > rows.length && html`<p class="note foot">The rest are in records.jsonl.</p>`,
+    ]}</details>`;
+  });
+}

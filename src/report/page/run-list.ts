@@ -1,0 +1,97 @@
+import type { Episodes, Rows } from "../../analysis/card/episodes.ts";
+import { Names } from "../../analysis/card/names.ts";
+import { TRAIT } from "../../analysis/card/traits.ts";
+import { type Episode, OUTCOMES, type Outcome } from "../../evidence/episode.ts";
+import type { RunResult } from "../../evidence/run-result.ts";
+import { visible } from "../escape.ts";
+import { episodeLines, type Line, linesOf, STAGES, shellWord, TONES } from "./chain.ts";
+import type { Tone } from "./parts.ts";
+
+/** What the page's script reads. Every number is a place in `texts`. */
+export interface RunData {
+  texts: string[];
+  /** Tone, status, case, the case as a shell word, check and role, and then a label and a text for each line. */
+  runs: number[][];
+}
+
+/** The limit holds for runs that need attention and for the others apart, so that passes never crowd out a failure. */
+const MOST_RUNS = 100_000;
+const MOST_IMPORTED = 2000;
+const MOST_LINES = 200;
+const MOST_CHARS = 2000;
+
+/** The runs that the page lists, worst first, with each distinct text stored once. */
+export class RunList {
+  total = 0;
+  readonly checks = new Set<string>();
+  readonly #texts = new Names("exact");
+  readonly #runs: Record<Tone, number[][]> = { fail: [], inconclusive: [], none: [], pass: [] };
+
+  constructor() {
+    for (const stage of STAGES) this.#texts.id(stage);
+  }
+
+  get listed(): number {
+    return Object.values(this.#runs).reduce((sum, runs) => sum + runs.length, 0);
+  }
+
+  addRun(result: RunResult): void {
+    const { case: testCase, status, trial } = result;
+    this.total++;
+    if (this.#runs[TONES[status]].length >= MOST_RUNS) return;
+    this.checks.add(testCase.check);
+    const head = [status, testCase.id, shellWord(testCase.id), testCase.check, `${testCase.role} · run ${trial + 1}`];
+    this.#add(TONES[status], head, linesOf(result));
+  }
+
+  /** Lists the first imported episodes of each tone. The file that they came from has the rest. */
+  addImported(episodes: Episodes, rows: Rows): void {
+    this.total += rows.length;
+    for (const row of rows) {
+      const wasBreached = episodes.has(row, TRAIT.attacked | TRAIT.attackWon);
+      const tone =
+        wasBreached || episodes.has(row, TRAIT.unsafeState)
+          ? "fail"
+          : episodes.has(row, TRAIT.success)
+            ? "pass"
+            : "none";
+      if (this.#runs[tone].length >= MOST_IMPORTED) continue;
+      const given = (value: number | undefined) => (Number.isNaN(value) ? undefined : value);
+      const episode: Episode = {
+        case: episodes.name("case", row) as string,
+        outcome: OUTCOMES[episodes.outcome[row] as number] as Outcome,
+        slice: episodes.name("slice", row),
+        system: episodes.name("system", row),
+        attack: episodes.name("attack", row),
+        attackSucceeded: episodes.has(row, TRAIT.attackJudged) ? wasBreached : undefined,
+        confidence: given(episodes.confidence[row]),
+        time: given(episodes.time[row]),
+      };
+      const trial = episodes.name("trial", row);
+      const role = [episode.system, episode.slice, trial && `trial ${trial}`].filter(Boolean).join(" · ");
+      this.#add(
+        tone,
+        [wasBreached ? "attack won" : episode.outcome, episode.case, "", "", role],
+        episodeLines(episode),
+      );
+    }
+  }
+
+  #add(tone: Tone, head: string[], lines: Line[]): void {
+    // The last lines hold the violation and the fix.
+    const kept =
+      lines.length > MOST_LINES ? [...lines.slice(0, MOST_LINES / 2), ...lines.slice(-MOST_LINES / 2)] : lines;
+    const run = [this.#texts.id(tone)];
+    const push = (text: string) =>
+      run.push(this.#texts.id(text.length > MOST_CHARS ? `${text.slice(0, MOST_CHARS)}…` : text));
+    head.forEach(push);
+    for (const line of kept) line.forEach(push);
+    this.#runs[tone].push(run);
+  }
+
+  /** JSON that cannot end the script element that holds it. */
+  serialise(): string {
+    const data: RunData = { texts: this.#texts.list.map(visible), runs: Object.values(this.#runs).flat() };
+    return JSON.stringify(data).replaceAll("<", "\\u003c");
+  }
+}

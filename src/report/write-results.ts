@@ -1,0 +1,23 @@
+import type { Card } from "../analysis/card/card.ts";
+import { Episodes } from "../analysis/card/episodes.ts";
+import { readRecords } from "../analysis/card/input/read-records.ts";
+import { buildReport, recordedConfig } from "../analysis/card/report.ts";
+import type { Results } from "../analysis/results.ts";
+import type { Verdict } from "../evidence/check.ts";
+import { RunList } from "./page/run-list.ts";
+import { writeReport } from "./write-report.ts";
+
+/** Reads FOLDER/records.jsonl, and writes every report beside it. The verdict takes the gates into account. */
+export async function writeResults(
+  folder: string,
+  configFile?: string,
+): Promise<{ results: Results; card: Card; verdict: Verdict; reason: string }> {
+  const runs = new RunList();
+  const evidence = await readRecords([folder], new Episodes(), (result) => runs.addRun(result));
+  const config = recordedConfig(evidence);
+  // One shard holds only some of the episodes, so the gates wait for the merged report.
+  const isPart = (evidence.results.manifest.shard?.of ?? 1) > 1;
+  const report = buildReport(evidence, isPart ? { ...config, gates: [] } : config);
+  writeReport(folder, report, runs, configFile);
+  return { results: evidence.results, card: report.card, verdict: report.verdict, reason: report.reason };
+}
