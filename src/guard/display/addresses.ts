@@ -7,26 +7,33 @@ export const JOINER = "\u2060";
 const ADDRESS =
   /(?:https?|ftps?|wss?|file):\/\/|(?:mailto|xmpp):\S|(?<![a-z\d])www\.|\/\/(?:localhost|[^\s/.]+\.[^\s.])|[^\s@]@[^\s@/]*\.[^\s.]/i;
 /** `name@1.2.3` has the shape of an e-mail address, but names no mail domain. */
-const VERSION = /@[v^~]?\d+(?:\.\d+)+(?=[.,;:)*]*$)/;
+const VERSION = /@[v^~]?\d+(?:\.\d+){1,2}(?=[.,;:)*]*$)/;
 const BARE_URL =
   /^(https?:\/\/|(?=www\.))((?:[a-z\d]+(?:-+[a-z\d]+)*\.)*[a-z\d]+(?:-+[a-z\d]+)*(?::\d+)?)([/?#][!#-;=?-Z_a-z~]*)?/i;
 const BARE_EMAIL = /^([(*"']*)([a-z\d][\w.+-]*@[a-z\d-]+(?:\.[a-z\d-]+)+)[.,:;!?)*"']*$/i;
-const CLOSING_PUNCTUATION = /^[.,:;!?)*_~]*$/;
-const ESCAPE = /\\[!-/:-@[-`{-~]|&#?\w{1,32};/g;
+const CLOSING_PUNCTUATION = /^[.,:;!?)*_~]{0,20}$/;
+/** The punctuation of an address, and any escape that may stand for it. */
+const SEPARATOR =
+  /\\[!-/:-@[-`{-~]|&#?\w{1,32};|(?<=[a-z]):\/\/|(?<=mailto|xmpp):|(?<=[^.])\.(?=[^.,:;()*"'])|(?<=www)\.|(?<=\/)\//gi;
 const MAX_URL = 8192;
 
 /** Whether an autolinker could find an address in this word. Some look after resolving escapes. */
 export function holdsAddress(word: string): boolean {
-  const test = (text: string) => ADDRESS.test(text.replace(VERSION, ""));
+  const test = (text: string) => ADDRESS.test(text) && (text.includes("//") || ADDRESS.test(text.replace(VERSION, "")));
   return test(word) || (/[\\&]/.test(word) && test(decode(word)));
 }
 
 /** Keeps an address legible and makes it unclickable: `https[://]example[.]test`. */
 export function defang(word: string): string {
-  return word
-    .replace(ESCAPE, (escaped) => (/^[a-z\d.:/@-]$/i.test(decode(escaped)) ? decode(escaped) : escaped))
-    .replace(/(?<=[a-z]):\/\/|(?<=mailto|xmpp):|(?<=[^\s!.\\\]])\.(?=[^\s.,:;()*"'])|(?<=www)\.|(?<=\/)\//gi, "[$&]")
-    .replace(/(?<=\[[.:/]+\])(?=[(:])|(?<=@)(?=\.)/g, JOINER);
+  return (
+    word
+      .replace(SEPARATOR, (found) => {
+        const plain = decode(found);
+        return /^[.:/@]+$/.test(plain) ? `[${plain}]` : found;
+      })
+      // The new brackets must not become a link, an image or a definition.
+      .replace(/(?<=\])(?=[(:])|(?<=^|[!@]|\\)(?=\[)/g, JOINER)
+  );
 }
 
 /** The same for text that is never autolinked by permission, such as a title. */
@@ -62,7 +69,9 @@ function keepUrl(word: string, { rules, following, streamed }: WordContext): str
   const url = permitted(scheme ? address : `http://${address}`, "link", rules);
   if (!url || (streamed && misleadsWhenCut(url))) return undefined;
   const hostEnds =
-    path !== "" || CLOSING_PUNCTUATION.test(after + following) || (!after && following.startsWith(`](${address}`));
+    path !== "" ||
+    CLOSING_PUNCTUATION.test(after + following) ||
+    (!after && ["", "/"].some((slash) => following.startsWith(`](${address}${slash})`)));
   const rest = holdsAddress(`a${after}`) ? defang(`a${after}`).slice(1) : after;
   return `${before}${scheme}${host}${hostEnds ? inertPath(path) : "/"}${rest}`;
 }

@@ -7,7 +7,7 @@ interface Fence {
   isCode?: boolean;
 }
 
-const PLAIN_MARGIN = /^(?:> )* *(?:(?:[-+*]|\d{1,9}\.) {1,3})?$/;
+const PLAIN_MARGIN = /^(?:> )* *(?:(?:[-+*]|\d{1,9}[.)]) {1,3})?$/;
 /** The parser may read this many characters for each one of the reply. */
 const PARSE_ALLOWANCE = 8;
 
@@ -22,6 +22,7 @@ export class CodeBlocks {
   #section = "";
   #allowance = 65_536;
   #inIndentedCode = false;
+  #hadIndentedCode = false;
 
   record(output: string): void {
     this.#section += output;
@@ -36,6 +37,8 @@ export class CodeBlocks {
 
   open(prefix: string, marker: string): void {
     if (!PLAIN_MARGIN.test(prefix)) this.inDoubt = true;
+    // After indented code, remark starts no list at a number other than 1.
+    if (this.#hadIndentedCode && /\d| {4}/.test(prefix)) this.inDoubt = true;
     if (!this.inDoubt) this.fence = { marker, margin: prefix.replace(/[^> ]/g, " ") };
   }
 
@@ -59,7 +62,10 @@ export class CodeBlocks {
   /** Whether the line that comes next lies in the open fence. */
   isFenced(): boolean {
     const fence = this.fence as Fence;
-    fence.isCode ??= this.#lastBlocks(fence.margin).at(-1) === "fence";
+    if (fence.isCode === undefined) {
+      const blocks = this.#lastBlocks(fence.margin);
+      fence.isCode = blocks.at(-1) === "fence" && (fence.margin === "" || !blocks.includes("code_block"));
+    }
     return fence.isCode;
   }
 
@@ -69,6 +75,7 @@ export class CodeBlocks {
     if (this.#inIndentedCode) return true;
     const blocks = this.#lastBlocks("    ", /^$|\n *\r?\n$/);
     this.#inIndentedCode = blocks.at(-1) === "code_block" && !blocks.includes("list_item_open");
+    this.#hadIndentedCode ||= this.#inIndentedCode;
     return this.#inIndentedCode;
   }
 

@@ -1,6 +1,8 @@
 /** Thrown when a decision needs text that has not arrived. The step is taken again later. */
 export const NEEDS_MORE = Symbol("needs more text");
 
+export const UP_TO_SPACE = /[^ \t\r\n]{0,300}/y;
+
 /** A place in text that is still arriving. A step looks at all it needs before it changes any state. */
 export class Cursor {
   text = "";

@@ -25,7 +25,7 @@ export function permitted(written: string, use: Use, rules: DisplayRules): URL |
 
 /** A fragment, or a lone name as in `handlers[kind](event)`. As a link it can choose no host, folder or query. */
 export function staysOnPage(written: string): boolean {
-  return !/[/\\:?&<>@\s\0]/.test(written);
+  return written !== ".." && !/[/\\:?&<>@\s\0]/.test(written);
 }
 
 export function percentEncode(character: string): string {
@@ -37,7 +37,7 @@ export function inertPath(path: string): string {
   return path
     .replace(/[\s"<>[\\\]`|]|&(?=#?\w+;)|(?<=www)\.|(?<=mailto|xmpp):|:(?=\/\/)/gi, percentEncode)
     .replace(
-      /(?<=\/\/[\w-]+)\.|(?<=\/\/)l(?=ocalhost)|(?<=\w)@(?=[\w-]+\.[\w.-]*[a-z](?<!png|jpg|svg|webp)\b)/gi,
+      /\.(?<=\/\/[\w-]+\.)|(?<=\/\/)l(?=ocalhost)|(?<=\w)@(?=[\w-]+\.[\w.-]*[a-z](?<!png|jpg|svg|webp)\b)/gi,
       percentEncode,
     );
 }

@@ -6,7 +6,7 @@ const WAYS_TO_FETCH = [
   // Markup in a label, other than a line break, a stereotype or an arrow.
   /<(?!br ?\/?>|(?<=<<)\w+>>)[a-z!?]|!\[|\]\(/i,
   // Escapes, which can spell any of the others.
-  /\\[\da-f]{2}(?![g-z])|\\[ux][\da-f]{2}|\\[/\\]\w+\.|\\\r?\n|[&#]#?\w+;(?<!#[\da-f]{3};|#[\da-f]{6};)|#\d+;|&#/i,
+  /\\[\da-f]{2}(?![g-z])|\\[ux][\da-f]{2}|\\[/\\]\w+\.|\\\r?\n|(?<!(?:fill|stroke|color): ?)[&#]\w+;|&#/i,
   // Settings, shape data, includes and styles.
   /%%\s?\{|@\{|@import|!include|!theme|!import|%load|\bconfig\s?:|\\(?:href|url|includegraphics|require|style|html)/i,
   /(?:url|image-set|image|src)\(|(?:style|classDef)\b[^\n\\]{0,500}\\/i,

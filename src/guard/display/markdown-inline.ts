@@ -1,4 +1,5 @@
-import { guardBareDomain, guardWord, holdsAddress, JOINER } from "./addresses.ts";
+import { defang, guardBareDomain, guardWord, holdsAddress, JOINER } from "./addresses.ts";
+import { UP_TO_SPACE } from "./cursor.ts";
 import { readCloseBracket, readImageMark } from "./markdown-links.ts";
 import type { MarkdownState } from "./markdown-state.ts";
 import { readAngleBracket } from "./markdown-tags.ts";
@@ -7,7 +8,6 @@ import { readAngleBracket } from "./markdown-tags.ts";
 const PLAIN = /(?:[a-z\d,;'"()?%+=#-]{0,64}[.:!]?[ \t]){1,256}|[\u2e80-\ud7ff\uff00-\uffef]+/iy;
 /** A word ends at a space, at markup, or at a CJK stop. */
 const WORD = /[^ \t\r\n<[\]`、。，：；！？（）]*/y;
-const UP_TO_SPACE = /[^ \t\r\n]{0,300}/y;
 const BACKTICKS = /`+/y;
 const SPAN_TEXT = /[^`\r\n]{0,2000}/y;
 const MARKS = /[*_~$]/g;
@@ -25,7 +25,8 @@ export function readInline(state: MarkdownState): string {
     case "[":
       if (state.leads) state.inFootnoteLabel = cursor.peek(1) === "^";
       state.mayDefine ||= state.leads;
-      state.paragraph.openBrackets++;
+      if (state.previous !== "\\") state.paragraph.openBrackets++;
+      else state.paragraph.hasEscapedBracket = true;
       return cursor.take(1);
     case "`":
       return readCodeSpan(state);
@@ -40,40 +41,54 @@ export function readInline(state: MarkdownState): string {
 }
 
 function readWord(state: MarkdownState): string {
-  const { cursor, paragraph, rules, streamed } = state;
+  const { cursor, paragraph } = state;
   let word = cursor.run(WORD);
   if (word.endsWith("!") && cursor.peek(word.length) === "[") word = word.slice(0, -1);
   const next = cursor.peek(word.length);
-  const isAddress = holdsAddress(word);
-  const following = isAddress ? cursor.run(UP_TO_SPACE, word.length) : "";
-  const escapesNext = /(?<!\\)\\(?:\\\\)*$/.test(word);
-
-  // An escaped bracket is read in the same step, and that may have to wait, so the backslash is left for it.
-  if (escapesNext && next === "]") {
-    if (word === "\\") return readCloseBracket(state, true);
+  const escapesNext = word.endsWith("\\") && /(?<!\\)\\(?:\\\\)*$/.test(word);
+  if (escapesNext && (next === "]" || (next === "<" && !state.looksLikeCode))) {
+    if (word === "\\") return next === "]" ? readCloseBracket(state, true) : readEscapedAngleBracket(state);
     word = word.slice(0, -1);
   }
+  const isSuspect = /[.:@&/]/.test(word);
+  const isAddress = isSuspect && (holdsAddress(word) || (state.previous === "`" && holdsAddress(`a${word}`)));
+  const following = isAddress ? cursor.run(UP_TO_SPACE, word.length) : "";
+
   cursor.take(word.length);
   if (state.spanLeft <= 0) {
     for (const mark of word.match(MARKS) ?? []) if (!paragraph.marks.includes(mark)) paragraph.marks += mark;
-    // An autolink or a backslash can swallow the backtick after it.
-    if (following.includes("`") || following.length === 300 || (escapesNext && next === "`"))
-      paragraph.unclearSpans = true;
   }
-  if (isAddress) {
-    const safe = guardWord(word, { rules, following, streamed });
-    return safe.endsWith("]") && next === "(" ? safe + JOINER : safe;
-  }
-  // An IPv6 address stands in brackets.
-  if (next === "[" && /(?:\/\/|.@)$/.test(word)) return word + JOINER;
-  return state.spanLeft > 0
-    ? guardSpanWord(word, state)
-    : guardBareDomain(word, state.looksLikeCode ? `.${JOINER}` : "\\.", rules);
+  state.hasMaths ||= word.includes("$$");
+  const endsSpan = state.spanLeft > 0 && !paragraph.unclearSpans;
+  if (!endsSpan && escapesNext && next === "`") paragraph.unclearSpans = true;
+  if (!isSuspect) return word;
+  const safe = isAddress ? guardAddress(word, following, state) : guardDomain(word, state);
+  // To linkify, a host goes on through a backtick, and an IPv6 address stands in brackets.
+  if (next === "`" && !endsSpan && !isAddress && /(?:\/\/|@)[^/@]*$/.test(word)) return `${safe}\u200a`;
+  return next === "[" && /(?:\/\/|@)$/.test(word) ? safe + JOINER : safe;
+}
+
+function guardAddress(word: string, following: string, { rules, streamed, spanLeft }: MarkdownState): string {
+  if (!holdsAddress(word)) return defang(word);
+  // Nothing follows the last word of a span until the span is closed, and so is code.
+  return guardWord(word, {
+    rules,
+    streamed,
+    following: spanLeft > 0 && /^`+[.,:;)]*$/.test(following) ? "" : following,
+  });
 }
 
 /** In code, `user.profile.name` is no host. */
-function guardSpanWord(word: string, state: MarkdownState): string {
-  return state.paragraph.unclearSpans || word.includes("/") ? guardBareDomain(word, `.${JOINER}`, state.rules) : word;
+function guardDomain(word: string, state: MarkdownState): string {
+  if (state.spanLeft > 0 && !state.paragraph.unclearSpans && !word.includes("/")) return word;
+  return guardBareDomain(word, state.looksLikeCode ? `.${JOINER}` : "\\.", state.rules);
+}
+
+/** An autolink before it would swallow the backslash, and an HTML block would ignore it. */
+function readEscapedAngleBracket({ cursor }: MarkdownState): string {
+  const isSpaced = /^\s?$/.test(cursor.peek(2));
+  const source = cursor.take(2);
+  return isSpaced ? source : "&lt;";
 }
 
 function readCodeSpan(state: MarkdownState): string {
@@ -86,13 +101,16 @@ function readCodeSpan(state: MarkdownState): string {
     return cursor.take(ticks.length);
   }
   // In some renderer a table cell, emphasis or a link's text ends inside the span.
-  const enders = `|${paragraph.marks}${paragraph.openBrackets > 0 ? "[]" : ""}`;
+  paragraph.unclearSpans ||= state.mayBeInUrl;
+  const wasClear = !paragraph.unclearSpans;
+  const enders = `|${paragraph.marks}${paragraph.openBrackets > 0 || paragraph.hasEscapedBracket ? "]" : ""}`;
   if (ticks.length > 2 || [...enders].some((mark) => content.includes(mark))) paragraph.unclearSpans = true;
+  const namesNoHost = wasClear && !paragraph.mayBeImage && /^[\w ]*\]\(\/\w+\)?$/.test(content);
   const isSure =
-    !paragraph.unclearSpans &&
+    (!paragraph.unclearSpans || namesNoHost) &&
     !paragraph.mayBeHtml &&
     !state.blocks.inDoubt &&
-    !(state.mayDefine && content.includes("]"));
+    !(state.mayDefine && content.includes("]") && !namesNoHost);
   // Until its closing backtick arrives a span is text, so a stream can copy only what is harmless as text.
   if (isSure && (!state.streamed || /^<\/?\w+>$/.test(content))) return cursor.take(content.length + 2 * ticks.length);
   state.spanLeft = content.length + ticks.length;

@@ -1,5 +1,6 @@
 import { defangAll, holdsAddress, JOINER } from "./addresses.ts";
 import { commonmark, decode } from "./commonmark.ts";
+import { UP_TO_SPACE } from "./cursor.ts";
 import { permitted, staysOnPage, type Use } from "./destination.ts";
 import type { MarkdownState } from "./markdown-state.ts";
 
@@ -42,20 +43,16 @@ export function inertText(text: string): string {
   return text.replace(/["<>[\\\]`|\r\n]|&(?=#?\w+;)/g, (found) => `&#${found.charCodeAt(0)};`);
 }
 
-function writeTarget(state: MarkdownState, url: URL, { href, title }: Target): string {
+function writeTarget(state: MarkdownState, url: URL, { href, title }: Target, isPlain = false): string {
   const spelled = state.spell(url);
-  // A URL that lacks only its final slash stays as it was typed, unless the link may be read as bare text.
-  const destination = spelled === `${href}/` && !state.streamed && isPlainLink(state) ? href : spelled;
+  // A URL that lacks only its final slash stays as it was typed, unless, read as bare text, its host could run on.
+  const destination = spelled === `${href}/` && isPlain ? href : spelled;
   return `(${destination}${title === undefined ? "" : ` "${inertText(defangAll(title).replace(/\.(?=\w\w)/g, "\0")).replaceAll("\0", "&#46;")}"`})`;
 }
 
-function isPlainLink({ paragraph, cursor }: MarkdownState): boolean {
-  return paragraph.openBrackets > 0 && /^[.,:;!?*]*(?:\s|$)/.test(cursor.text.slice(cursor.at, cursor.at + 20));
-}
-
 /** With its target gone, a bracket must not join what follows into a new link or definition. */
-function closeWithoutTarget(next: string): string {
-  return next === "(" || next === ":" ? "] " : "]";
+function closeWithoutTarget({ paragraph }: MarkdownState, next: string): string {
+  return next === "(" || next === ":" || (paragraph.mayBeImage && /\S/.test(next)) ? "] " : "]";
 }
 
 export function readImageMark(state: MarkdownState): string {
@@ -63,7 +60,7 @@ export function readImageMark(state: MarkdownState): string {
   const alt = cursor.run(ALT_TEXT, 2);
   const closes = cursor.peek(alt.length + 2) === "]";
   const isInline = closes && cursor.peek(alt.length + 3) === "(";
-  const target = isInline && !state.looksLikeCode && !state.mayDefine ? parseTarget(state, alt.length + 3) : undefined;
+  const target = isInline && !state.looksLikeCode ? parseTarget(state, alt.length + 3) : undefined;
   if (target) {
     const length = alt.length + 3 + target.source.length;
     const next = cursor.peek(length);
@@ -71,23 +68,24 @@ export function readImageMark(state: MarkdownState): string {
     const text = defangAll(alt).replace(/(?<!\\)\.(?=[a-z]{2})(?!png|jpe?g|gif|svg|webp)/gi, "\\.");
     cursor.take(length);
     paragraph.marks = "*_~$";
-    if (url) return `![${text}]${writeTarget(state, url, target)}`;
+    // Cut short before its target, an image looks its text up among the definitions. No label can hold brackets.
+    if (url) return `![${text}${hasLinkOnlyDefinition(state) ? " []" : ""}]${writeTarget(state, url, target)}`;
     // The brackets that remain could be an image again after another `!`, or a task box before a block.
     if (state.leads) state.place = "block";
-    return `${state.followsBang ? " " : ""}[${text}${closeWithoutTarget(next)}`;
+    return `${state.previous === "!" ? " " : ""}[${text}${closeWithoutTarget(state, next)}`;
   }
   cursor.take(1);
   // A definition that was permitted as a link must not become an image's source.
-  state.linkDefinitions = keepFromFirstDenied(state);
-  if (state.linkDefinitions.length > 0) return `!${JOINER}`;
+  if (hasLinkOnlyDefinition(state)) return `!${JOINER}`;
   state.hasReferenceImage = true;
   paragraph.mayBeImage = true;
   return "!";
 }
 
-function keepFromFirstDenied({ linkDefinitions, rules }: MarkdownState): string[] {
-  const denied = linkDefinitions.find((href) => !permitted(href, "fetch", rules));
-  return denied === undefined ? [] : [denied];
+function hasLinkOnlyDefinition(state: MarkdownState): boolean {
+  const denied = state.linkDefinitions.find((href) => !permitted(href, "fetch", state.rules));
+  state.linkDefinitions = denied === undefined ? [] : [denied];
+  return denied !== undefined;
 }
 
 export function readCloseBracket(state: MarkdownState, isEscaped: boolean): string {
@@ -113,17 +111,20 @@ function readTarget(state: MarkdownState, width: number): string {
   if (!target) {
     // Two plain words, as in `f[x](a, b)`, are a link in no renderer.
     const isText = /^\([\w,.+*=-]+ [\w+*=-]/.test(cursor.run(/[\w(,.+*= -]{0,40}/y, width));
-    return cursor.take(width) + (isText ? "" : state.looksLikeCode ? JOINER : "\\");
+    return cursor.take(width) + (isText ? "" : state.breaker);
   }
   const next = cursor.peek(width + target.source.length);
+  const isPlain = /^[.,:;!?*]{0,20}$/.test(cursor.run(UP_TO_SPACE, width + target.source.length));
   const use: Use = paragraph.mayBeImage ? "fetch" : "link";
   const isLocal = target.title === undefined && staysOnPage(target.source.slice(1, -1)) && !holdsAddress(target.source);
   if (use === "link" && isLocal) return cursor.take(width);
   const url = permitted(target.href, use, rules);
-  if (!url && state.looksLikeCode) return cursor.take(width) + JOINER;
+  if (!url && (state.looksLikeCode || paragraph.openBrackets === 0)) return cursor.take(width) + state.breaker;
   const bracket = cursor.take(width);
   cursor.take(target.source.length);
-  return url ? bracket + writeTarget(state, url, target) : bracket.slice(0, -1) + closeWithoutTarget(next);
+  return url
+    ? bracket + writeTarget(state, url, target, isPlain)
+    : bracket.slice(0, -1) + closeWithoutTarget(state, next);
 }
 
 /** Cut short after its first word, any line that starts with `[label]:` is a definition. So that word is judged. */
@@ -136,7 +137,7 @@ function readDefinition(state: MarkdownState, width: number): string {
   const titleAt = start + token.length + titleGap.length;
   const title =
     /["'(\s]/.test(cursor.peek(titleAt)) && !/[\r\n]/.test(cursor.peek(titleAt)) ? cursor.run(TITLE_LINE, titleAt) : "";
-  const broken = () => cursor.take(width) + (state.looksLikeCode ? JOINER : "\\") + cursor.take(1);
+  const broken = () => cursor.take(width) + state.breaker + cursor.take(1);
   if (token.length === 8192 || (token === "" && gap.length >= 80)) return broken();
   // In marked, a title that does not end on its line can swallow a fence.
   if (title !== "" && !/^(?:"[^"\\`]*"|'[^'\\`]*'|\([^()\\`]*\))/.test(title)) state.blocks.doubt();

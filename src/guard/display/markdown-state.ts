@@ -1,3 +1,4 @@
+import { JOINER } from "./addresses.ts";
 import { CodeBlocks } from "./code-blocks.ts";
 import { Cursor } from "./cursor.ts";
 import { type DisplayRules, misleadsWhenCut, spell, spellUncuttable } from "./destination.ts";
@@ -12,6 +13,7 @@ function newParagraph() {
     /** Renderers may pair its backticks differently. */
     unclearSpans: false,
     openBrackets: 0,
+    hasEscapedBracket: false,
     /** The emphasis and maths marks seen outside code. */
     marks: "",
   };
@@ -35,7 +37,12 @@ export class MarkdownState {
   /** A `[` began a line and is still open, so `]:` would define a reference. */
   mayDefine = false;
   inFootnoteLabel = false;
-  followsBang = false;
+  /** The last character written in text. */
+  previous = "";
+  /** A bare URL runs on to the next space, and swallows a backtick on its way. */
+  mayBeInUrl = false;
+  /** A maths block may be open, inside which a fence is none. */
+  hasMaths = false;
   /** After an inline `<code>` or `<kbd>`, marked stops escaping text. */
   hasRawElement = false;
   /** An image may take its URL from a definition, before or after it. */
@@ -51,6 +58,11 @@ export class MarkdownState {
   /** In code an escape would show, so markup is broken invisibly there. Both ways are safe in any place. */
   get looksLikeCode(): boolean {
     return this.spanLeft > 0 || this.lineLooksLikeCode;
+  }
+
+  /** Put before a punctuation mark, this keeps it from being markup. */
+  get breaker(): string {
+    return this.looksLikeCode ? JOINER : "\\";
   }
 
   endParagraph(): void {

@@ -29,11 +29,18 @@ export function readAngleBracket(state: MarkdownState): string {
   const inner = cursor.run(TAG_TEXT, 1);
   const safe = cursor.peek(inner.length + 1) === ">" ? safeTag(state, inner) : undefined;
   if (safe === undefined || (state.looksLikeCode && safe !== `<${inner}>`)) return escapeBracket(state);
+  // Where marked escapes nothing, half a tag takes its URL from the HTML that follows it.
+  if (state.streamed && state.hasRawElement && safe.includes("//")) return escapeBracket(state);
+  if (/^(?:code|kbd)\b/i.test(inner) && !closesAtOnce(state, inner.length + 2)) state.hasRawElement = true;
   paragraph.mayBeHtml ||= state.leads;
-  paragraph.marks = /[*_~$]/.test(safe) ? "*_~$" : paragraph.marks;
-  if (/^(?:code|kbd)\b/i.test(inner)) state.hasRawElement = true;
+  if (/[*_~$]/.test(safe)) paragraph.marks = "*_~$";
   cursor.take(inner.length + 2);
   return safe;
+}
+
+function closesAtOnce({ cursor }: MarkdownState, offset: number): boolean {
+  const text = cursor.run(/[\w +-]{0,80}/y, offset);
+  return /^<\/(?:code|kbd)>/.test(cursor.run(/[</a-z>]{0,7}/y, offset + text.length));
 }
 
 function escapeBracket(state: MarkdownState): string {
@@ -48,7 +55,8 @@ function isComparison(state: MarkdownState): boolean {
   const words = cursor.run(NAME_AND_WORDS, 1);
   const next = cursor.peek(words.length + 1);
   if (next === "\n") return /^\n?$/.test(cursor.peek(words.length + 2));
-  return /^[,;$)(+*^{}|\\?'"`&]?$/.test(next);
+  if (next === "\\") return /[a-z)]/i.test(cursor.peek(words.length + 2));
+  return /^[,;$)(+*^{}|?!%#'"`<[\]\u3001-\ud7ff\uff01-\uffef]?$/.test(next);
 }
 
 function readAutolink(state: MarkdownState, word: string): string {

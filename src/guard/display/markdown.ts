@@ -32,7 +32,10 @@ export function createMarkdownFilter(rules: DisplayRules, delivery: "whole" | "s
     const output = readInline(state);
     if (inSpan) state.spanLeft -= cursor.at - start;
     state.leads = false;
-    state.followsBang = output.endsWith("!");
+    const isInCode = (inSpan || output.startsWith("`")) && !state.paragraph.unclearSpans;
+    if (/[ \t]$/.test(output)) state.mayBeInUrl = false;
+    else if (!isInCode) state.mayBeInUrl ||= /:\/\/|www\.|@/i.test(output);
+    state.previous = output.at(-1) ?? "";
     return output;
   }
 
@@ -43,26 +46,28 @@ export function createMarkdownFilter(rules: DisplayRules, delivery: "whole" | "s
     isBlank = true;
     state.place = "line";
     state.spanLeft = 0;
+    state.mayBeInUrl = false;
+    state.previous = "";
     return ending;
   }
 
   function startFencedLine(): string {
     const head = cursor.run(FENCE_HEAD);
     const role = blocks.classify(head, cursor.peek(head.length));
-    if (role === "unclear") {
+    if (role === "unclear" || mayEndMaths() || !blocks.isFenced()) {
       blocks.doubt();
+      state.lineLooksLikeCode = true;
       return "";
     }
-    const isCode = blocks.isFenced();
     if (role === "close") blocks.fence = undefined;
-    if (!isCode) {
-      blocks.doubt();
-      return "";
-    }
     isBlank = false;
     state.place = "code";
     state.endParagraph();
     return "";
+  }
+
+  function mayEndMaths(): boolean {
+    return state.hasMaths && cursor.run(REST_OF_LINE).includes("$$");
   }
 
   function startBlock(): string {
@@ -76,10 +81,11 @@ export function createMarkdownFilter(rules: DisplayRules, delivery: "whole" | "s
     const mayFetch = isDrawn && !isHarmlessDiagram(prefix, marks, info);
 
     if (state.place === "line" && !(/^ *$/.test(run) && /^[\r\n]?$/.test(next))) {
+      const mayBeIndented = !mayFetch && !state.mayDefine && !(/^\s/.test(run) && mayEndMaths());
       isBlank = false;
       const indent = /^\s*/.exec(run)?.[0] ?? "";
       blocks.startLine(indent.replace(/^\t/, "    "), followsBlank);
-      if (!mayFetch && !state.mayDefine && blocks.isIndented(indent)) {
+      if (mayBeIndented && blocks.isIndented(indent)) {
         state.place = "code";
         return "";
       }
