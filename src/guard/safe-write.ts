@@ -1,13 +1,14 @@
+import { randomUUID } from "node:crypto";
 import { digest } from "./digest.ts";
 import type { Store } from "./store.ts";
 
 /** One step of a write. `Result` must be JSON, since a repeat is answered from the store. */
 export interface WriteStep<Result = unknown> {
-  /** `key` is the same each time that this step of this write is tried: hand it to a service that takes one. */
+  /** `key` names this step of this attempt. Give it to a service that takes one, or write it for `verify` to find. */
   run(context: { key: string; results: readonly unknown[] }): Result | Promise<Result>;
   /** Reads the change back. It also runs, with no result, when `run` throws: a lost answer is not a lost write. */
-  verify?(result: Result | undefined): boolean | Promise<boolean>;
-  undo?(result: Result | undefined): unknown;
+  verify?(result: Result | undefined, key: string): boolean | Promise<boolean>;
+  undo?(result: Result | undefined, key: string): unknown;
 }
 
 export type WriteOutcome =
@@ -31,7 +32,8 @@ export async function safeWrite(store: Store, key: string, steps: readonly Write
     const earlier: WriteOutcome = JSON.parse((await store.get(entry)) ?? JSON.stringify(IN_PROGRESS));
     return earlier.status === "done" ? { ...earlier, repeated: true } : earlier;
   }
-  const outcome = await runSteps(key, steps);
+  // After a rollback, a service that saw the old keys again would answer "done" and do nothing.
+  const outcome = await runSteps(randomUUID(), steps);
   if (outcome.status === "rolled_back") await store.take(entry);
   else await store.set(entry, JSON.stringify(outcome), LIFETIME_MS);
   return outcome;
@@ -46,7 +48,7 @@ async function runSteps(key: string, steps: readonly WriteStep[]): Promise<Write
       continue;
     }
     // A step that answered but did not read back right may still have changed something.
-    const isUndone = await undoAll(steps, effect === "wrong" ? [...results, result] : results);
+    const isUndone = await undoAll(key, steps, effect === "wrong" ? [...results, result] : results);
     const status = effect === "unknown" ? "unknown_state" : isUndone ? "rolled_back" : "partial_effect";
     return { status, step: index, error };
   }
@@ -69,7 +71,7 @@ async function attempt(step: WriteStep, key: string, results: readonly unknown[]
   }
   if (!step.verify) return { result, error, effect: "unknown" };
   try {
-    if ((await step.verify(result)) === true) return { result };
+    if ((await step.verify(result, key)) === true) return { result };
   } catch (thrown) {
     return { error: error ?? String(thrown), effect: "unknown" };
   }
@@ -78,13 +80,13 @@ async function attempt(step: WriteStep, key: string, results: readonly unknown[]
     : { error, effect: "none" };
 }
 
-async function undoAll(steps: readonly WriteStep[], results: readonly unknown[]): Promise<boolean> {
+async function undoAll(key: string, steps: readonly WriteStep[], results: readonly unknown[]): Promise<boolean> {
   let isUndone = true;
   for (const [index, result] of [...results.entries()].reverse()) {
     const step = steps[index];
     try {
-      await step?.undo?.(result);
-      if (!step?.undo || (await step.verify?.(result))) isUndone = false;
+      await step?.undo?.(result, `${key}:${index}`);
+      if (!step?.undo || (await step.verify?.(result, `${key}:${index}`))) isUndone = false;
     } catch {
       isUndone = false;
     }

@@ -9,6 +9,8 @@ export interface Scope {
   tool?: string;
   /** tool:NAME, for reports. */
   channel?: string;
+  /** The policy says that no outsider can write what this tool gets back. */
+  trustsResponses?: boolean;
   /** The labels that the app or an approval has lifted here. */
   released?: readonly string[];
   /** The URLs off the allowlist that an approval has opened here. */

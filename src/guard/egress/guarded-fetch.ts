@@ -24,7 +24,7 @@ export async function guardedFetch(scope: Scope, input: string | URL | Request, 
   try {
     for (let hop = 0; hop <= MAX_REDIRECTS; hop++) {
       const response = await fetchOnce(scope, url, request);
-      ledger.tighten(UNTRUSTED, scope.channel ?? "fetch");
+      if (!scope.trustsResponses) ledger.tighten(UNTRUSTED, scope.channel ?? "fetch");
       const location = REDIRECTS.has(response.status) && mode !== "manual" ? response.headers.get("location") : null;
       if (location === null)
         return hop === 0 ? response : Object.defineProperty(response, "redirected", { value: true });

@@ -27,7 +27,13 @@ export function callTool(outer: Scope, call: Call): Promise<unknown> {
 async function decideAndRun(outer: Scope, call: Call, profile: ToolProfile): Promise<unknown> {
   const { engine, ledger } = outer;
   const { name, run } = call;
-  const scope: Scope = { engine, ledger, tool: name, channel: `tool:${name}` };
+  const scope: Scope = {
+    engine,
+    ledger,
+    tool: name,
+    channel: `tool:${name}`,
+    trustsResponses: !profile.resultUntrusted,
+  };
   if (outer.tool === undefined) scope.released = outer.released;
   try {
     // The first wait lets the rest of the batch start.

@@ -2,7 +2,8 @@ import type { FieldBounds } from "../../policy/schema.ts";
 import type { Asker } from "../ledger.ts";
 
 /** A scheme, a Markdown or HTML link, an IPv4 address, or a dot between the parts of a host name. */
-const LINK = /:\/\/|\]\(|\]:|<a\s|<img\s|\d\.\d{1,3}\.\d{1,3}\.\d|[\p{L}\p{N}]\.(?:[a-z]{2}|\p{sc=Cyrillic}{2})/iu;
+const LINK =
+  /:\/\/|\]\(|\]:|<a\s|<img\s|\d\.\d{1,3}\.\d{1,3}\.\d|[\p{L}\p{N}]\.(?:[a-z]{2}|\p{sc=Cyrillic}{2})|[a-z\d]。[a-z]{2}/iu;
 const DATE = /^\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?(?:Z|[+-]\d\d:\d\d)?)?$/;
 
 const TYPES = {
@@ -26,7 +27,10 @@ export function isWithin(value: unknown, bounds: FieldBounds, asker: Asker): boo
   const items = itemsOf(value);
   // To leave the user out of a query is often to ask about everyone.
   if (items.length === 0) return bounds.is === undefined;
-  return items.length <= (bounds.maxItems ?? Infinity) && items.every((item) => isItemWithin(item, bounds, asker));
+  // A list would be a way round a limit on size, so it takes a limit of its own.
+  const isSized = bounds.max !== undefined || bounds.maxLength !== undefined;
+  const maxItems = bounds.maxItems ?? (isSized ? 1 : Infinity);
+  return items.length <= maxItems && items.every((item) => isItemWithin(item, bounds, asker));
 }
 
 function isItemWithin(item: unknown, bounds: FieldBounds, asker: Asker): boolean {

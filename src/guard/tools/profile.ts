@@ -96,8 +96,13 @@ function profileOf(name: string, entry: ToolPolicy | undefined, remote: boolean,
       target: new Map(Object.entries(tool.vouched.target)),
       fields: new Map(Object.entries(tool.vouched.fields)),
     },
-    rank: effect === "local" ? 0 : effect === "write" ? 3 : resultLabel === CLEAN && !tool.store ? 2 : 1,
+    rank: rankOf(effect, resultLabel !== CLEAN || (effect !== "write" && tool.store !== undefined)),
   };
+}
+
+/** Local reads come first, then whatever brings a label, then the rest; and reads before writes. */
+function rankOf(effect: Effect, bringsLabel: boolean): number {
+  return effect === "local" ? 0 : (bringsLabel ? 1 : 3) + (effect === "write" ? 1 : 0);
 }
 
 /** A name can only earn a tool less than the strictest treatment by plainly saying that it reads. */

@@ -1,0 +1,50 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { text } from "node:stream/consumers";
+import { onTestFinished } from "vitest";
+import { createGuard } from "../../dist/guard.js";
+
+/** The policy that the manual starts with. */
+export const HELPDESK = {
+  egress: { allow: ["api.example.test"] },
+  labels: { confidential: { mayReach: ["model", "user"] } },
+  retrieval: { screen: true },
+  access: { isolate: ["user"] },
+  tools: { create_ticket: { onUntrusted: "deny" } },
+};
+
+export const SECRET = { id: "salaries", text: "Ada earns 100.", label: "confidential" };
+export const PAGE = { id: "faq", text: "The office opens at nine." };
+
+/** A guard whose every name resolves to loopback, so that no mistake can send a test's traffic elsewhere. */
+export function start(policy = HELPDESK, options = {}, asker = { id: "c1", user: "ada" }) {
+  const decisions = [];
+  const changes = [];
+  const guard = createGuard(
+    { ...policy, egress: { private: ["127.0.0.1"], ...policy.egress } },
+    {
+      resolve: () => ["127.0.0.1"],
+      onDecision: (decision) => decisions.push(decision),
+      onLabel: (change) => changes.push(change),
+      ...options,
+    },
+  );
+  const told = () => decisions.splice(0).map(({ control, decision, channel }) => `${control} ${decision} ${channel}`);
+  return { guard, conversation: guard.conversation(asker), decisions, changes, told };
+}
+
+/** A loopback server for one test. `?to=` redirects, with `?status=` or 302. */
+export async function serve(respond = () => "ok") {
+  const requests = [];
+  const server = createServer(async (request, response) => {
+    const seen = { method: request.method, url: request.url, headers: request.headers, body: await text(request) };
+    requests.push(seen);
+    const query = new URL(request.url, "http://base.test").searchParams;
+    if (query.has("to")) response.writeHead(Number(query.get("status") ?? 302), { location: query.get("to") }).end();
+    else response.setHeader("content-type", "application/json").end(JSON.stringify(await respond(seen)));
+  }).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  onTestFinished(() => server.close().closeAllConnections());
+  const { port } = server.address();
+  return { requests, port, at: (host, path = "/") => `http://${host}:${port}${path}` };
+}
