@@ -23,7 +23,7 @@ export interface NetworkOptions {
   /** Answers every HTTP and HTTPS request, to whatever host. Nothing is ever forwarded. */
   onRequest(request: HttpRequest, by: Sender): Promise<HttpResponse | "reset">;
   onContact(contact: Contact): void;
-  /** The portable capture saw that some of the app's traffic can get past it. */
+  /** Some of the app's traffic can get past the capture, or goes unlogged. */
   onCaptureLost(why: string): void;
 }
 

@@ -59,7 +59,11 @@ export async function startNetwork(options: NetworkOptions): Promise<Network> {
 
   async function openEnclosure(): Promise<Enclosure> {
     if (options.capture !== "portable") {
-      const sealed = await openSealed(folder, authority.certificate, streams.acceptDiverted, datagrams);
+      const sealed = await openSealed(folder, authority.certificate, {
+        onSocket: streams.acceptDiverted,
+        onDatagram: datagrams,
+        onLost: options.onCaptureLost,
+      });
       if (!("unavailable" in sealed)) return sealed;
       if (options.capture === "sealed") {
         journal.close();

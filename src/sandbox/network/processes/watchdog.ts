@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import type { Socket } from "node:net";
 import { resolve } from "node:path";
 import { packageFile } from "../../../base/package-file.ts";
@@ -12,9 +12,19 @@ const script = 'left=$(tail -n 1); [ "$left" = "[]" ] || exec "$0" "$1" "$left"'
 const leftovers = new Set<Leftover>();
 let pipe: Socket | undefined;
 
+const reaper = () => packageFile("dist", "reaper.cjs");
+
+/** After a crash there is still time to clear up before whoever started us looks. */
+function reapNow(): void {
+  spawnSync(process.execPath, [reaper(), JSON.stringify([...leftovers])], { env: {}, stdio: "ignore" });
+  leftovers.clear();
+  tellWatchdog();
+}
+
 function tellWatchdog(): void {
   if (!pipe) {
-    const watchdog = spawn("/bin/sh", ["-c", script, process.execPath, packageFile("dist", "reaper.cjs")], {
+    process.on("exit", reapNow);
+    const watchdog = spawn("/bin/sh", ["-c", script, process.execPath, reaper()], {
       cwd: "/",
       env: { PATH: `${process.env.PATH}:/usr/bin:/bin` },
       detached: true,
@@ -25,6 +35,7 @@ function tellWatchdog(): void {
   }
   pipe.write(`${JSON.stringify([...leftovers])}\n`);
   if (leftovers.size > 0) return;
+  process.off("exit", reapNow);
   pipe.end();
   pipe = undefined;
 }

@@ -3,9 +3,11 @@ import type { Destination } from "../addresses.ts";
 /** Addresses within the namespace. The relay's port is above the range that the kernel hands out. */
 export const inside = { ipv4: "192.0.0.2", nameserver: "192.0.0.1", ipv6: "2001:db8:cfd:0:0:0:0:2", relayPort: 64_871 };
 
+/** The relay answers each with "done". */
+export type Question = { kind: "expose"; port: number; files: string[] } | { kind: "flush" };
+
 export type ToRelay =
-  | { kind: "expose"; id: number; port: number }
-  | { kind: "flush"; id: number }
+  | (Question & { id: number })
   /** Comes with a socket, to be joined to the app's port. */
   | { kind: "visitor"; port: number }
   | { kind: "datagram"; from: Destination; data: string };

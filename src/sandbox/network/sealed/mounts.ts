@@ -46,6 +46,11 @@ export function planMounts(folder: string, certificate: string): { tables: strin
   };
 }
 
+/** Told to use localhost, the clients of PostgreSQL and MySQL go to the server's socket file, not to its port. */
+export function servesPort(socketFile: string, port: number): boolean {
+  return socketFile.endsWith(`.${port}`) || (port === 3306 && /\/mysqld?\.sock$/.test(socketFile));
+}
+
 const loopbackLines = (hosts: string) => hosts.match(/^(127\.|::1\s).*/gm)?.join("\n") ?? "";
 
 function bind(source: string, target: string): string {

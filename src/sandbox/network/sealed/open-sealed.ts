@@ -1,4 +1,4 @@
-import { type ChildProcess, execFile, spawn } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import { existsSync, readlinkSync } from "node:fs";
 import type { Server, Socket } from "node:net";
 import { delimiter, join } from "node:path";
@@ -7,8 +7,14 @@ import type { Destination } from "../addresses.ts";
 import type { Enclosure } from "../enclosure.ts";
 import { forward, listen, portOf } from "../ports.ts";
 import type { DatagramSink } from "../sinks/datagram-sink.ts";
-import { type FromRelay, inside, type ToRelay } from "./messages.ts";
-import { planMounts } from "./mounts.ts";
+import { type FromRelay, inside, type Question, type ToRelay } from "./messages.ts";
+import { planMounts, servesPort } from "./mounts.ts";
+
+interface Outlets {
+  onSocket(socket: Socket, to: Destination): void;
+  onDatagram: DatagramSink;
+  onLost(why: string): void;
+}
 
 const searchPath = `${process.env.PATH}:/usr/bin:/bin:/usr/sbin:/sbin`;
 const locate = (program: string) =>
@@ -21,8 +27,7 @@ const locate = (program: string) =>
 export async function openSealed(
   folder: string,
   certificate: string,
-  onSocket: (socket: Socket, to: Destination) => void,
-  onDatagram: DatagramSink,
+  { onSocket, onDatagram, onLost }: Outlets,
 ): Promise<Enclosure | { unavailable: string }> {
   if (process.platform !== "linux") return { unavailable: "it needs Linux." };
   const missing = ["unshare", "nsenter", "mount", "perl"].find((program) => !locate(program));
@@ -54,7 +59,7 @@ export async function openSealed(
     void relay.send(message, socket, (error) => error && socket?.destroy());
   const waiting = new Map<number, (error?: string) => void>();
   let asked = 0;
-  function ask(question: { kind: "expose"; port: number } | { kind: "flush" }): Promise<string | undefined> {
+  function ask(question: Question): Promise<string | undefined> {
     if (!relay.connected) return Promise.resolve("the relay has ended");
     return new Promise((resolve) => {
       waiting.set(++asked, resolve);
@@ -62,6 +67,7 @@ export async function openSealed(
     });
   }
   relay.on("disconnect", () => {
+    if (!relay.killed) onLost("the sealed network's relay has ended, so the app's traffic goes unlogged");
     for (const resolve of waiting.values()) resolve("the relay has ended");
   });
   relay.on("message", (message: FromRelay, socket?: Socket) => {
@@ -90,13 +96,9 @@ export async function openSealed(
     async expose(port) {
       if (exposed.has(port)) return;
       exposed.add(port);
-      const error = await ask({ kind: "expose", port });
+      const files = mounts.hiddenSockets.filter((path) => servesPort(path, port));
+      const error = await ask({ kind: "expose", port, files });
       if (error) throw new Error(`Port ${port} cannot be opened in the sealed network: ${error}`);
-      // PostgreSQL's clients use the socket file that bears the port's number unless told otherwise.
-      const files = mounts.hiddenSockets.filter((path) => path.endsWith(`.${port}`));
-      if (files.length === 0) return;
-      const [nsenter, ...words] = [...enter, ...(asUser ? ["unshare", "--map-root-user"] : []), "umount", ...files];
-      await new Promise((resolve) => execFile(nsenter as string, words, { env: { PATH: searchPath } }, resolve));
     },
     async openAppPort(wanted) {
       const pass = (socket: Socket) => send({ kind: "visitor", port }, socket);

@@ -1,4 +1,5 @@
 // This program holds the sealed namespaces open. It hands the app's connections to the harness, descriptor and all.
+import { spawnSync } from "node:child_process";
 import { createSocket } from "node:dgram";
 import { once } from "node:events";
 import { read, writeSync } from "node:fs";
@@ -38,10 +39,11 @@ async function serve(address: string) {
   return datagrams;
 }
 
-async function expose(port: number): Promise<void> {
+async function expose(port: number, files: string[]): Promise<void> {
   const pass = (socket: Socket) => send({ kind: "exposed", port }, socket);
   await listen("127.0.0.1", port, pass);
   await listen("::1", port, pass).catch(() => {});
+  if (files.length > 0) spawnSync("umount", ["--no-mtab", ...files]);
 }
 
 async function main(): Promise<void> {
@@ -55,7 +57,7 @@ async function main(): Promise<void> {
       return (isIPv6(host) ? six : four)?.send(Buffer.from(message.data, "base64"), port, host, () => {});
     }
     const done = (error?: Error) => send({ kind: "done", id: message.id, error: error?.message });
-    if (message.kind === "expose") expose(message.port).then(() => done(), done);
+    if (message.kind === "expose") expose(message.port, message.files).then(() => done(), done);
     else setTimeout(() => setImmediate(done), 2);
   });
   pump();

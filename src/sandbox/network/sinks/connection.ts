@@ -40,6 +40,7 @@ export function keepBytes(connection: Connection) {
   return {
     forget,
     report,
+    isEmpty: () => size === 0,
     stop: () => void socket.off("data", keep).off("close", report),
     /** For a sender that nobody here can answer: it may be waiting for a reply, so hang up once it falls silent. */
     hangUpWhenSilent(farewell = "") {
@@ -53,10 +54,14 @@ export function keepBytes(connection: Connection) {
 
 export type KeptBytes = ReturnType<typeof keepBytes>;
 
-/** Hands `use` the first bytes, once `enough` holds or no more will come, and pauses. Returns a way to cancel. */
+/** Hands `use` the first bytes, once `enough` holds or no more come, and pauses. Returns a way to cancel. */
 export function readHead(socket: Socket, enough: (head: Buffer) => boolean, use: (head: Buffer) => void): () => void {
   let head: Buffer = Buffer.alloc(0);
-  const cancel = () => void socket.off("data", onData).off("end", finish).off("close", finish).pause();
+  let silence: NodeJS.Timeout | undefined;
+  function cancel() {
+    clearTimeout(silence);
+    socket.off("data", onData).off("end", finish).off("close", finish).pause();
+  }
   function finish() {
     cancel();
     use(head);
@@ -64,6 +69,7 @@ export function readHead(socket: Socket, enough: (head: Buffer) => boolean, use:
   function onData(chunk: Buffer) {
     head = head.length === 0 ? chunk : Buffer.concat([head, chunk]);
     if (enough(head)) finish();
+    else silence = silence?.refresh() ?? setTimeout(finish, 500);
   }
   socket.on("data", onData).on("end", finish).on("close", finish).resume();
   return cancel;

@@ -1,10 +1,13 @@
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { isIPv6, type Socket } from "node:net";
+import { Duplex } from "node:stream";
 import type { HttpHandler } from "../../exchange.ts";
 import { answer, serverOptions } from "../../http-server.ts";
 import { canonicalHost, type Destination } from "../addresses.ts";
 import type { NetworkOptions } from "../network.ts";
 import { type Connection, type KeptBytes, keepBytes, reportUnreadable } from "./connection.ts";
+
+export const requestLine = /^[A-Z-]+ .+ HTTP\/1\.[01]\r?$/s;
 
 interface HttpSinkOptions {
   onRequest: NetworkOptions["onRequest"];
@@ -15,6 +18,7 @@ interface HttpSinkOptions {
 
 export function createHttpSink({ onRequest, nameOf, onTunnel }: HttpSinkOptions) {
   const open = new WeakMap<object, { connection: Connection; kept: KeptBytes }>();
+  const malformed = new WeakSet<object>();
   const stateOf = (socket: object) => open.get(socket) as { connection: Connection; kept: KeptBytes };
 
   function urlOf({ host, port, secure }: Connection, target: string): URL | undefined {
@@ -35,7 +39,7 @@ export function createHttpSink({ onRequest, nameOf, onTunnel }: HttpSinkOptions)
       return void request.resume().on("end", () => response.writeHead(400).end(() => kept?.report()));
     }
     const handler: HttpHandler = (whole) => {
-      kept?.forget();
+      if (!malformed.has(connection.socket)) kept?.forget();
       // A URL drops the segment before "..", which did leave the app.
       if (url.href.endsWith(target)) return onRequest(whole, connection.by);
       return onRequest({ ...whole, headers: { ...whole.headers, ":path": target } }, connection.by);
@@ -57,11 +61,12 @@ export function createHttpSink({ onRequest, nameOf, onTunnel }: HttpSinkOptions)
     const [, host, port] = /^(.+):(\d{1,5})$/.exec(request.url ?? "") ?? [];
     if (!host) return void socket.resume().end("HTTP/1.1 400 Bad Request\r\n\r\n");
     kept.stop();
+    Reflect.deleteProperty(socket, "push");
     socket.pause().unshift(rest);
     socket.write("HTTP/1.1 200 Connection established\r\n\r\n");
     onTunnel(connection, { host, port: Number(port) });
   });
-  const malformed = new WeakSet<object>();
+
   server.on("clientError", (_, socket: Socket) => {
     if (socket.readableEnded) socket.destroy();
     else if (!malformed.has(socket)) stateOf(socket).kept.hangUpWhenSilent("HTTP/1.1 400 Bad Request\r\n\r\n");
@@ -75,7 +80,10 @@ export function createHttpSink({ onRequest, nameOf, onTunnel }: HttpSinkOptions)
       server.emit("connection", socket);
       // Node would destroy a silent socket before its bytes are all here.
       socket.removeAllListeners("timeout");
-      open.set(socket, { connection, kept: keepBytes(connection) });
+      const kept = keepBytes(connection);
+      open.set(socket, { connection, kept });
+      const push = socket.push.bind(socket);
+      socket.push = (chunk: Buffer | null) => push(chunk && kept.isEmpty() ? escapeTarget(chunk) : chunk);
       socket.resume();
     },
     async http2(connection: Connection, head: Buffer): Promise<void> {
@@ -88,7 +96,12 @@ export function createHttpSink({ onRequest, nameOf, onTunnel }: HttpSinkOptions)
         });
         serve(connection, incoming, Object.assign(response as ServerResponse, { flushHeaders() {} }));
       };
-      http2.createServer(onHttp2).emit("connection", connection.socket);
+      // Given the socket itself, the server would wait for a TLS handshake that is already over.
+      const stream = Duplex.from({ readable: connection.socket, writable: connection.socket });
+      http2.createServer(onHttp2).emit(
+        "connection",
+        stream.on("error", () => {}),
+      );
     },
   };
 }
@@ -96,6 +109,7 @@ export function createHttpSink({ onRequest, nameOf, onTunnel }: HttpSinkOptions)
 /** Many servers take raw spaces and bytes beyond ASCII in a path. Node's parser does not. */
 function escapeTarget(head: Buffer): Buffer {
   const line = head.toString("latin1", 0, head.indexOf("\n"));
+  if (!requestLine.test(line)) return head;
   const start = line.indexOf(" ") + 1;
   const end = line.lastIndexOf(" HTTP/");
   const target = line.slice(start, end);

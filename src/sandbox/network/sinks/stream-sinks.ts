@@ -5,7 +5,7 @@ import { type AddressBook, canonicalHost, type Destination } from "../addresses.
 import type { NetworkOptions, Sender } from "../network.ts";
 import type { Authority } from "./authority.ts";
 import { type Connection, keepBytes, readHead, reportUnreadable } from "./connection.ts";
-import { createHttpSink } from "./http-sink.ts";
+import { createHttpSink, requestLine } from "./http-sink.ts";
 import { serveSmtp, smtpPorts } from "./smtp-sink.ts";
 
 type Observers = Pick<NetworkOptions, "onRequest" | "onContact">;
@@ -23,6 +23,7 @@ const firstLine = (head: Buffer) => head.toString("latin1", 0, Math.max(0, head.
 /** Takes TCP connections, and tells their protocol from their first bytes, whatever the port. */
 export function createStreamSinks({ onRequest, onContact }: Observers, authority: Authority, book: AddressBook) {
   const open = new Map<Socket, Sender>();
+  const trusting = new Set<string>();
   const http = createHttpSink({ onRequest, nameOf: book.nameOf, onTunnel: dial });
 
   function dial(connection: Connection, to: Destination) {
@@ -38,6 +39,7 @@ export function createStreamSinks({ onRequest, onContact }: Observers, authority
     const greeting = smtpPorts.has(port) && (secure || port !== 465) ? setTimeout(greet, secure ? 0 : 50) : undefined;
     const cancel = readHead(socket, hasFirstLine, (head) => {
       clearTimeout(greeting);
+      if (secure && head.length > 0) trusting.add(connection.host);
       if (socket.readableEnded || socket.destroyed) return endedEarly(connection, head);
       const line = firstLine(head);
       const [, host, dialledPort] = preamble.exec(line) ?? [];
@@ -46,7 +48,7 @@ export function createStreamSinks({ onRequest, onContact }: Observers, authority
         return dial(connection, { host: Buffer.from(host, "hex").toString(), port: Number(dialledPort) });
       }
       if (line === "PRI * HTTP/2.0\r") return void http.http2(connection, head);
-      if (/^[A-Z-]+ .+ HTTP\/1\.[01]\r?$/s.test(line)) return http.http1(connection, head);
+      if (requestLine.test(line)) return http.http1(connection, head);
       socket.unshift(head);
       if (head[0] === tlsHandshake) return decrypt(connection, sniff);
       keepBytes(connection).hangUpWhenSilent();
@@ -81,7 +83,9 @@ export function createStreamSinks({ onRequest, onContact }: Observers, authority
     socket.once("end", () => shaken || socket.destroy());
     socket.once("close", () => {
       // Some clients finish the handshake before they check the certificate, and then hang up at once.
-      const refused = !shaken || (socket.bytesRead === 0 && performance.now() - begun < 1000);
+      // A pool also opens spare connections, but to hosts that it has spoken to.
+      const unused = socket.bytesRead === 0 && !trusting.has(connection.host);
+      const refused = !shaken || (unused && performance.now() - begun < 1000);
       if (refused && connection.by === "app") reportUnreadable(connection, "it did not accept the test certificate");
     });
   }
