@@ -43,7 +43,6 @@ export async function guardedFetch(scope: Scope, input: string | URL | Request, 
 
 async function fetchOnce(scope: Scope, url: URL, request: RequestInit): Promise<Response> {
   const { engine } = scope;
-  const dispatcher = await engine.dispatcher();
   const outcome = await settle(scope, {
     tool: scope.tool ?? "fetch",
     rule: () => [
@@ -56,8 +55,9 @@ async function fetchOnce(scope: Scope, url: URL, request: RequestInit): Promise<
   });
   if (outcome instanceof Denial) throw new GuardError(outcome);
   if (!isWeb(url)) throw new TypeError("The guarded fetch takes http and https URLs only.");
+  const dispatcher = await engine.dispatcher();
   try {
-    return await platformFetch(url, { ...request, redirect: "manual", dispatcher } as RequestInit);
+    return await platformFetch(url.href, { ...request, redirect: "manual", dispatcher } as RequestInit);
   } catch (error) {
     throw (error as Error)?.cause instanceof PrivateAddressError ? refusal(scope, url, PRIVATE_ADDRESS) : error;
   }
