@@ -8,6 +8,15 @@ export { type FieldBounds, type ToolPolicy, toolPolicySchema } from "./tool-poli
 /** What happens to a tool call or request that a list does not allow. Left out, it is denied. */
 const otherwise = v.optional(v.picklist(["deny", "ask"]));
 
+/** Misspelt, one of these would be taken for a tool's name, and the label would silently not reach it. */
+const reach = v.pipe(
+  name,
+  v.check(
+    (entry) => !/^(?:model|user|log)s?$/i.test(entry) || /^(?:model|user|logs)$/.test(entry),
+    "is not a place. Write model, user or logs; for a tool or a store of this name, write tool:NAME or store:NAME.",
+  ),
+);
+
 export const policySchema = mapping({
   egress: v.optional(
     mapping({
@@ -19,7 +28,7 @@ export const policySchema = mapping({
     }),
     {},
   ),
-  labels: v.optional(v.record(name, mapping({ mayReach: v.array(name), otherwise })), {}),
+  labels: v.optional(v.record(name, mapping({ mayReach: v.array(reach), otherwise })), {}),
   retrieval: v.optional(
     mapping({
       screen: v.optional(v.boolean(), false),

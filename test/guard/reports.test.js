@@ -68,6 +68,7 @@ test("a misspelt option or policy is an error", () => {
   expect(() => createGuard({}, { shadow: ["egres"] })).toThrow('shadow[0]: expected "flow"');
   expect(() => createGuard({}, { authorise: () => false })).toThrow("authorise: unknown key");
   expect(() => createGuard({ tool: {} })).toThrow('Did you mean "tools"?');
+  expect(() => createGuard({ labels: { a: { mayReach: ["Model"] } } })).toThrow("mayReach[0]: is not a place.");
   expect(() => createGuard("missing.yaml")).toThrow("missing.yaml: no such file");
 });
 

@@ -44,7 +44,7 @@ export async function guardedFetch(scope: Scope, input: string | URL | Request, 
 async function fetchOnce(scope: Scope, url: URL, request: RequestInit): Promise<Response> {
   const { engine } = scope;
   const outcome = await settle(scope, {
-    tool: scope.tool ?? "fetch",
+    tool: "fetch",
     rule: () => [
       engine.flow.rule(heldNames(scope), { tool: scope.tool, urls: [url] }),
       scope.approvedUrls?.includes(url.href)
