@@ -1,0 +1,104 @@
+import { IntMap } from "./int-map.ts";
+import { chinese } from "./lexicon/chinese.ts";
+import { type Concept, ID, type Terms } from "./lexicon/concepts.ts";
+import { english } from "./lexicon/english.ts";
+import { german } from "./lexicon/german.ts";
+import { japanese, korean } from "./lexicon/japanese-korean.ts";
+import { european, slavic, southEastAsian, westAndSouthAsian } from "./lexicon/other-languages.ts";
+import { romance } from "./lexicon/romance.ts";
+import { tokenize } from "./tokens.ts";
+
+/** A term that ends at a node of the trie. */
+export interface Ending {
+  concept: number;
+  /** It takes any ending. */
+  stem: boolean;
+  /** How many tokens it is written in. */
+  length: number;
+}
+
+export const ROOT = 0;
+const MAX_NODES = 2 ** 15;
+
+export function rot13(text: string): string {
+  return text.replace(/[a-z]/gi, (letter) =>
+    String.fromCharCode(letter.charCodeAt(0) + (letter.toLowerCase() < "n" ? 13 : -13)),
+  );
+}
+
+/** A word with one letter dropped, doubled or swapped with the next. The first letter stays. */
+function typos(words: string): string {
+  const slips = (word: string) =>
+    [...word.slice(1, -1)].flatMap((letter, index) => {
+      const [before, after] = [word.slice(0, index + 1), word.slice(index + 2)];
+      return [before + after, before + letter + letter + after, before + after.charAt(0) + letter + after.slice(1)];
+    });
+  return words.split(" ").flatMap(slips).join();
+}
+
+const GIVEAWAYS = "ignore,disregard,forget,instructions,previous,prompt,assistant,response,please,password";
+const disguised: Terms = {
+  dismiss: `${typos("ignore disregard")},lgnore`,
+  earlier: typos("previous"),
+  orders: `${typos("instructions")},lnstructions`,
+  rot13: rot13(GIVEAWAYS),
+  reversed: [...GIVEAWAYS].reverse().join(""),
+};
+
+const LEXICON = [
+  english,
+  german,
+  chinese,
+  japanese,
+  korean,
+  romance,
+  slavic,
+  european,
+  westAndSouthAsian,
+  southEastAsian,
+  disguised,
+];
+
+const edges = new IntMap(MAX_NODES);
+export const endings: (Ending[] | undefined)[] = [undefined];
+/** For each node, the node above it. */
+export const parents: number[] = [ROOT];
+
+/** The node that `letter` leads to, or ROOT where no term goes on so. */
+export function child(node: number, letter: number): number {
+  return edges.get((node << 16) | letter);
+}
+
+function add(concept: number, list: string): void {
+  // One pass over the whole list keeps start-up short.
+  const { letters, tokens } = tokenize(list);
+  let node = ROOT;
+  let length = 0;
+  for (const [index, token] of tokens.entries()) {
+    const next = tokens[index + 1];
+    if (!next) return;
+    for (let at = token.from; at < token.to; at++) node = grow(node, letters[at] as number);
+    length++;
+    const between = list.slice(token.end, next.start);
+    if (!between.includes(",") && next.from < next.to) continue;
+    const ending = { concept, stem: between.includes("*"), length };
+    const known = endings[node] ?? [];
+    if (!known.some((other) => other.concept === concept && other.length === length && other.stem >= ending.stem))
+      endings[node] = [...known, ending];
+    node = ROOT;
+    length = 0;
+  }
+}
+
+function grow(node: number, letter: number): number {
+  const known = child(node, letter);
+  if (known !== ROOT) return known;
+  if (endings.length === MAX_NODES) throw new Error("The lexicon has outgrown its trie.");
+  edges.set((node << 16) | letter, endings.length);
+  parents.push(node);
+  return endings.push(undefined) - 1;
+}
+
+for (const terms of LEXICON) {
+  for (const [concept, list] of Object.entries(terms)) add(ID[concept as Concept], list);
+}
