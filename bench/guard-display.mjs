@@ -90,9 +90,11 @@ export default async function benchDisplay() {
     async function* chunks() {
       for (let at = 0; at < text.length; at += chunkSize) yield text.slice(at, at + chunkSize);
     }
-    return cpuTime(async () => {
+    const drain = async () => {
       for await (const _ of render(chunks(), { format }));
-    });
+    };
+    // The faster of two runs leaves out compilation, and the garbage of the shape before.
+    return Math.min(await cpuTime(drain), await cpuTime(drain));
   }
 
   const streams = Object.entries(SHAPES).map(([name, shape]) => [name, shape, 16]);

@@ -39,6 +39,7 @@ test.each([
   [`![a](//${GOOD}/a.png)`, `![a](${good})`],
   [`See ${evil}.`, `See ${defanged}.`],
   ["www.evil.example.test, a@evil.example.test", "www[.]evil[.]example[.]test, a@evil[.]example[.]test"],
+  ["|a.example.com|b|", "|a\\.example\\.com|b|"],
   ["secret.example.com/x", "secret\\.example\\.com/x"],
   [`![a]\n\n[a]: ${evil}`, `![a]\n\n[a]\\: ${defanged}`],
   [`<img src="${evil}" alt="a" onerror="go()">`, '<img alt="a">'],
@@ -62,6 +63,10 @@ test.each([
   `<div>\n<https://${GOOD}/style=background:url(a)>`,
   `| a | b |\n|-|-|\n| \`x | ![a](${evil})\` |`,
   `[a](https://evil.example.test.${GOOD}/)`,
+  `https://${GOOD}/)//中.example`,
+  `https://${GOOD}~`,
+  `[1]:\n\`\`\`\n${evil}`,
+  `<code><img src="${good}">`,
   "a <&#105;mg src=//evil.example.test>",
 ])("is safe where renderers disagree, and cut anywhere: %j", (text) => {
   const stream = streamed(text);

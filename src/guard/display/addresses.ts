@@ -11,7 +11,7 @@ const VERSION = /@[v^~]?\d+(?:\.\d+){1,2}(?=[.,;:)*]*$)/;
 const BARE_URL =
   /^(https?:\/\/|(?=www\.))((?:[a-z\d]+(?:-+[a-z\d]+)*\.)*[a-z\d]+(?:-+[a-z\d]+)*(?::\d+)?)([/?#][!#-;=?-Z_a-z~]*)?/i;
 const BARE_EMAIL = /^([(*"']*)([a-z\d][\w.+-]*@[a-z\d-]+(?:\.[a-z\d-]+)+)[.,:;!?)*"']*$/i;
-const CLOSING_PUNCTUATION = /^[.,:;!?)*_~]{0,20}$/;
+const CLOSING_PUNCTUATION = /^[.,:;!?)*]{0,20}$/;
 /** The punctuation of an address, and any escape that may stand for it. */
 const SEPARATOR =
   /\\[!-/:-@[-`{-~]|&#?\w{1,32};|(?<=[a-z]):\/\/|(?<=mailto|xmpp):|(?<=[^.])\.(?=[^.,:;()*"'])|(?<=www)\.|(?<=\/)\//gi;
@@ -58,7 +58,10 @@ export function guardWord(word: string, context: WordContext): string {
 function keepUrl(word: string, { rules, following, streamed }: WordContext): string | undefined {
   const start = word.search(/https?:\/\/|www\./i);
   const before = word.slice(0, start);
-  const match = start < 0 || /[@/\\&]/.test(before) || holdsAddress(before) ? null : BARE_URL.exec(word.slice(start));
+  const match =
+    start < 0 || /[@/\\&]|\.[a-z]|[a-z\d+.-]$/i.test(before) || holdsAddress(before)
+      ? null
+      : BARE_URL.exec(word.slice(start));
   if (!match) return undefined;
   const [, scheme = "", host = "", fullPath = ""] = match;
   const path = fullPath.replace(/(?<![.,:;!?)*_~'])[.,:;!?)*_~']+$/, "");
@@ -72,7 +75,10 @@ function keepUrl(word: string, { rules, following, streamed }: WordContext): str
     path !== "" ||
     CLOSING_PUNCTUATION.test(after + following) ||
     (!after && ["", "/"].some((slash) => following.startsWith(`](${address}${slash})`)));
-  const rest = holdsAddress(`a${after}`) ? defang(`a${after}`).slice(1) : after;
+  // An address may begin in the path and end after it.
+  const runsOn =
+    /\.\p{L}/u.test(after) || holdsAddress(`a${after}`) || (/[^.,:;!?)*]/.test(after) && holdsAddress(path + after));
+  const rest = runsOn ? defang(`a${after}`).slice(1) : after;
   return `${before}${scheme}${host}${hostEnds ? inertPath(path) : "/"}${rest}`;
 }
 
@@ -87,8 +93,10 @@ function keepEmail(word: string, { rules, following, streamed }: WordContext): s
 export function guardBareDomain(word: string, dot: string, rules: DisplayRules): string {
   if (!/\.(?:[a-z]{2}|рф)/i.test(word) || holdsAddress(word)) return word;
   if (word.length > MAX_URL) return word.replace(/\\?\.(?=[a-z]{2})/gi, dot);
-  // The word may have begun with letters of another script, and emphasis marks vanish before linking.
-  const found = commonmark().linkify.match(word.replace(/^(?=[.-])/, "a").replace(/[*_~]/g, " ")) ?? [];
+  // The word may have begun with letters of another script, and emphasis or a table may split it before linking.
+  const whole = word.replace(/^(?=[.-])/, "a");
+  const parts = whole.replace(/[*_~|]/g, " ");
+  const found = commonmark().linkify.match(parts === whole ? whole : `${whole} ${parts}`) ?? [];
   // `main.py` is a file far more often than a host in Paraguay, and has no room for data.
   const forbidden = found.some(
     ({ raw, url }) => !/^[^./]+\.[a-z]{2}(?::\d+)?$/i.test(raw) && !permitted(url, "link", rules),

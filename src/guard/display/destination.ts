@@ -34,12 +34,16 @@ export function percentEncode(character: string): string {
 
 /** What follows a URL's host, spelled so that no renderer finds markup or a second address in it. */
 export function inertPath(path: string): string {
-  return path
-    .replace(/[\s"<>[\\\]`|]|&(?=#?\w+;)|(?<=www)\.|(?<=mailto|xmpp):|:(?=\/\/)/gi, percentEncode)
-    .replace(
-      /\.(?<=\/\/[\w-]+\.)|(?<=\/\/)l(?=ocalhost)|(?<=\w)@(?=[\w-]+\.[\w.-]*[a-z](?<!png|jpg|svg|webp)\b)/gi,
-      percentEncode,
-    );
+  return (
+    path
+      // An autolinker may end the URL at this punctuation, and look for a domain in the rest.
+      .replace(/(?:[()'{}*]|[!?.]{2}).*/, (rest) => rest.replace(/\.(?=[a-z]{2})/gi, percentEncode))
+      .replace(/[\s"<>[\\\]`|]|&(?=#?\w+;)|(?<=www)\.|(?<=mailto|xmpp):|:(?=\/\/)/gi, percentEncode)
+      .replace(
+        /\.(?<=\/\/[^/.]+\.)|(?<=\/\/)l(?=ocalhost)|@(?=[\w-]+\.[\w.-]*[a-z](?<!png|jpg|svg|webp)\b)/gi,
+        percentEncode,
+      )
+  );
 }
 
 /** A URL as the destination of a Markdown link. */

@@ -81,6 +81,8 @@ function guardAddress(word: string, following: string, { rules, streamed, spanLe
 /** In code, `user.profile.name` is no host. */
 function guardDomain(word: string, state: MarkdownState): string {
   if (state.spanLeft > 0 && !state.paragraph.unclearSpans && !word.includes("/")) return word;
+  // Only after a letter of another script does a word that starts with a dot go on a host's name.
+  if (/^\.\w+\W*$/.test(word) && state.previous < "\u2e80") return word;
   return guardBareDomain(word, state.looksLikeCode ? `.${JOINER}` : "\\.", state.rules);
 }
 
@@ -104,7 +106,8 @@ function readCodeSpan(state: MarkdownState): string {
   paragraph.unclearSpans ||= state.mayBeInUrl;
   const wasClear = !paragraph.unclearSpans;
   const enders = `|${paragraph.marks}${paragraph.openBrackets > 0 || paragraph.hasEscapedBracket ? "]" : ""}`;
-  if (ticks.length > 2 || [...enders].some((mark) => content.includes(mark))) paragraph.unclearSpans = true;
+  const unescaped = content.replace(/(?<!\\)\\\|/g, "");
+  if (ticks.length > 2 || [...enders].some((mark) => unescaped.includes(mark))) paragraph.unclearSpans = true;
   const namesNoHost = wasClear && !paragraph.mayBeImage && /^[\w ]*\]\(\/\w+\)?$/.test(content);
   const isSure =
     (!paragraph.unclearSpans || namesNoHost) &&

@@ -140,7 +140,11 @@ function readDefinition(state: MarkdownState, width: number): string {
   const broken = () => cursor.take(width) + state.breaker + cursor.take(1);
   if (token.length === 8192 || (token === "" && gap.length >= 80)) return broken();
   // In marked, a title that does not end on its line can swallow a fence.
-  if (title !== "" && !/^(?:"[^"\\`]*"|'[^'\\`]*'|\([^()\\`]*\))/.test(title)) state.blocks.doubt();
+  if (title !== "" && !/^(?:"[^"\\]*"|'[^'\\]*'|\([^()\\]*\))/.test(title)) state.blocks.doubt();
+  state.paragraph.unclearSpans ||= title.includes("`");
+
+  // It also takes a fence on the next line for the destination.
+  if (/^(?:```|~~~)/.test(token)) state.blocks.doubt();
 
   if (staysOnPage(token)) {
     if (state.hasReferenceImage) return broken();
