@@ -15,7 +15,7 @@ export interface Figure extends Interval {
 export type Purpose = "headline" | "gate" | "breakdown";
 
 /** With fewer hits or misses than this, Wilson's interval can cover less than 93%. */
-const RARE = 10;
+const RARE = 15;
 /** Past this many clusters, the noise of the draws is larger than the error of the closed form. */
 const MOST_CLUSTERS_DRAWN = 1000;
 
@@ -40,13 +40,6 @@ export function rate(kinds: ClusterKind[], purpose: Purpose = "headline"): Figur
   return purpose === "breakdown" || clusters > MOST_CLUSTERS_DRAWN
     ? figure(clusterBeta(kinds), "cluster-beta")
     : figure(clusterBootstrap(kinds), "cluster-bootstrap");
-}
-
-export function independent(count: number, of: number): ClusterKind[] {
-  return [
-    { sum: 1, size: 1, times: count },
-    { sum: 0, size: 1, times: of - count },
-  ].filter(({ times }) => times > 0);
 }
 
 const MOST_EPISODES = 1e9;

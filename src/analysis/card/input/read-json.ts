@@ -81,18 +81,19 @@ export async function readJsonDocument(file: string, blocks: AsyncIterable<strin
 export function itemReader(table: Table): (item: Item) => void {
   const known = new Map<string, Column | undefined>();
   const respelled: [string, Column][] = [];
-  let lastKeys: string[] = [];
+  const lastKeys: string[] = [];
   return (item) => {
     let index = 0;
     for (const key in item) {
       // Most rows have the keys of the row before.
-      if (lastKeys[index++] === key || known.has(key)) continue;
+      if (lastKeys[index++] === key) continue;
+      lastKeys[index - 1] = key;
+      if (known.has(key)) continue;
       if (known.size === MOST_KEYS)
         throw new RowError(`the rows have more than ${MOST_KEYS} different keys. Drop those that vary.`);
       const column = table.column(key);
       known.set(key, column);
       if (column !== undefined && column !== key) respelled.push([key, column]);
-      lastKeys = Object.keys(item);
     }
     for (const [key, column] of respelled) {
       if (!(key in item)) continue;
