@@ -67,6 +67,7 @@ test.each([
   `https://${GOOD}~`,
   `[1]:\n\`\`\`\n${evil}`,
   `<code><img src="${good}">`,
+  `See https://evil.example.test.${GOOD}/a.`,
   "a <&#105;mg src=//evil.example.test>",
 ])("is safe where renderers disagree, and cut anywhere: %j", (text) => {
   const stream = streamed(text);
@@ -85,6 +86,11 @@ test("a fence inside a maths block is not taken for code", () => {
 test("a URL in a code span survives in a whole reply, and is defanged in a stream", () => {
   expect(safe(`Call \`${evil}\`.`)).toBe(`Call \`${evil}\`.`);
   expect(streamed(`Call \`${evil}\`.`)).toBe(`Call \`${defanged}\`.`);
+});
+
+test("a bare URL on a long permitted host stays a link in a stream", () => {
+  const href = /href="(.*?)"/.exec(renderers.marked(streamed(`See https://a.${GOOD}/b.`)))[1];
+  expect(new URL(href).href).toBe(`https://a.${GOOD}/b`);
 });
 
 test("a rule that throws denies", () => {

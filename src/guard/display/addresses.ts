@@ -1,5 +1,5 @@
 import { commonmark, decode } from "./commonmark.ts";
-import { type DisplayRules, inertPath, misleadsWhenCut, permitted } from "./destination.ts";
+import { type DisplayRules, inertPath, misleadsWhenCut, permitted, spellUncuttable } from "./destination.ts";
 
 /** Invisible. Breaks up markup where an escape would be shown as typed. */
 export const JOINER = "\u2060";
@@ -47,6 +47,8 @@ export interface WordContext {
   following: string;
   /** Whether the output may be shown cut short. */
   streamed: boolean;
+  /** Whether a Markdown link written here is surely a link, and not code or part of an image. */
+  acceptsLink?: boolean;
 }
 
 /** A word with its permitted address kept, or else with every address in it defanged. */
@@ -55,7 +57,7 @@ export function guardWord(word: string, context: WordContext): string {
   return (word.length <= MAX_URL && (keepUrl(word, context) ?? keepEmail(word, context))) || defang(word);
 }
 
-function keepUrl(word: string, { rules, following, streamed }: WordContext): string | undefined {
+function keepUrl(word: string, { rules, following, streamed, acceptsLink }: WordContext): string | undefined {
   const start = word.search(/https?:\/\/|www\./i);
   const before = word.slice(0, start);
   const match =
@@ -70,7 +72,11 @@ function keepUrl(word: string, { rules, following, streamed }: WordContext): str
   // Autolinkers end a URL in different places, so its meaning must not depend on where it ends.
   if (/(?:\/|\\)(?:\.|%2e){2}/i.test(decode(path + after + following))) return undefined;
   const url = permitted(scheme ? address : `http://${address}`, "link", rules);
-  if (!url || (streamed && misleadsWhenCut(url))) return undefined;
+  if (!url) return undefined;
+  if (streamed && misleadsWhenCut(url)) {
+    const standsAlone = acceptsLink && /^[(*]*$/.test(before) && CLOSING_PUNCTUATION.test(after + following);
+    return standsAlone ? `${before}[${defang(scheme + host)}](${spellUncuttable(url)})${after}` : undefined;
+  }
   const hostEnds =
     path !== "" ||
     CLOSING_PUNCTUATION.test(after + following) ||

@@ -68,14 +68,14 @@ function readWord(state: MarkdownState): string {
   return next === "[" && /(?:\/\/|@)$/.test(word) ? safe + JOINER : safe;
 }
 
-function guardAddress(word: string, following: string, { rules, streamed, spanLeft }: MarkdownState): string {
+function guardAddress(word: string, following: string, state: MarkdownState): string {
   if (!holdsAddress(word)) return defang(word);
+  const { rules, streamed, paragraph } = state;
+  const isText = !state.looksLikeCode && !paragraph.mayBeHtml && !paragraph.mayBeImage && paragraph.openBrackets === 0;
   // Nothing follows the last word of a span until the span is closed, and so is code.
-  return guardWord(word, {
-    rules,
-    streamed,
-    following: spanLeft > 0 && /^`+[.,:;)]*$/.test(following) ? "" : following,
-  });
+  const endsSpan = state.spanLeft > 0 && /^`+[.,:;)]*$/.test(following);
+  const acceptsLink = isText && /^\s?$/.test(state.previous);
+  return guardWord(word, { rules, streamed, acceptsLink, following: endsSpan ? "" : following });
 }
 
 /** In code, `user.profile.name` is no host. */
