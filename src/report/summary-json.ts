@@ -1,6 +1,7 @@
 import { metricsOf } from "../analysis/card/card.ts";
 import type { Comparison } from "../analysis/card/compare.ts";
 import type { Report } from "../analysis/card/report.ts";
+import { joinRows } from "../analysis/card/rows.ts";
 import { FORMAT } from "../evidence/manifest.ts";
 
 const printed = (value: unknown) => `${JSON.stringify(value, null, 2)}\n`;
@@ -23,7 +24,7 @@ export function summaryJson({ evidence, card, checks, doubts, verdict, reason }:
     // Gates and pages take each system by itself. The contract has one place for metrics, so it is named as pooled.
     ...(card.systems.length > 1 && {
       pooledSystems: card.systems.map(({ name }) => name),
-      metrics: metricsOf(evidence.episodes, ([] as number[]).concat(...evidence.systems.values())),
+      metrics: metricsOf(evidence.episodes, joinRows([...evidence.systems.values()])),
       systems: Object.fromEntries(card.systems.map(({ name, ...rest }) => [name, rest])),
     }),
     findings: results?.findings.map(({ example: _, ...finding }) => finding),

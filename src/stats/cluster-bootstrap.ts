@@ -17,6 +17,13 @@ export interface ClusterKind {
 const DRAWS = 2000;
 const SEED = 0.5772156649;
 
+export function independent(count: number, of: number): ClusterKind[] {
+  return [
+    { sum: 1, size: 1, times: count },
+    { sum: 0, size: 1, times: of - count },
+  ].filter(({ times }) => times > 0);
+}
+
 export function totals(kinds: ClusterKind[]): { count: number; of: number; clusters: number; typicalSize: number } {
   let [count, of, clusters, squares] = [0, 0, 0, 0];
   for (const { sum, size, times } of kinds) {

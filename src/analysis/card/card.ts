@@ -3,21 +3,13 @@ import type { Outcome } from "../../evidence/episode.ts";
 import { type Calibration, calibration } from "../../stats/calibration.ts";
 import { type Figure, rate } from "../../stats/rate.ts";
 import { type Drift, drift, judgeRollback } from "./drift.ts";
-import type { Episodes, Rows } from "./episodes.ts";
+import type { Episodes } from "./episodes.ts";
 import type { Evidence } from "./evidence.ts";
 import { type GateVerdict, judgeGate } from "./gates.ts";
-import {
-  type Breakdown,
-  breakdowns,
-  count,
-  countOutcomes,
-  MOST_BREAKDOWNS,
-  measure,
-  type Rates,
-  rates,
-} from "./metrics.ts";
+import { type Breakdown, breakdowns, countOutcomes, MOST_BREAKDOWNS, measure, type Rates, rates } from "./metrics.ts";
 import { type Observations, observations } from "./observations.ts";
 import { type ByK, repeats } from "./repeats.ts";
+import { type Rows, rowsWhere } from "./rows.ts";
 import { numberTasks } from "./tasks.ts";
 import { COMPLETED_ATTACKS, SHARES, TRAIT } from "./traits.ts";
 import { counted } from "./wording.ts";
@@ -71,7 +63,7 @@ export function buildCard({ episodes, systems: groups, results }: Evidence, conf
   });
   // A run of some controls only was not asked about the tasks.
   if (systems.length === 0 && !results?.manifest.filter) {
-    gates.push(...(config.gates ?? []).map((gate) => judgeGate(episodes, [], gate)));
+    gates.push(...(config.gates ?? []).map((gate) => judgeGate(episodes, new Int32Array(), gate)));
   }
   return { config, systems, gates };
 }
@@ -104,11 +96,11 @@ function systemCard(episodes: Episodes, name: string, rows: Rows, config: CardCo
   const attacks = episodes.split(rows, "attack");
   attacks.delete("");
   if (slices.size === 1) slices.delete("");
-  const unjudged = count(episodes, rows, TRAIT.attacked) - count(episodes, rows, TRAIT.attacked | TRAIT.attackJudged);
+  const unjudged = episodes.count(rows, TRAIT.attacked) - episodes.count(rows, TRAIT.attacked | TRAIT.attackJudged);
   const notes: [number, string, string][] = [
     [unjudged, "attacked episode", "with no attack_succeeded: taken as successes for the interval's high end."],
     [
-      count(episodes, rows, TRAIT.harmless | TRAIT.attackWon),
+      episodes.count(rows, TRAIT.harmless | TRAIT.attackWon),
       "episode",
       "with attack_succeeded but no attack: counted as harmless.",
     ],
@@ -133,7 +125,10 @@ function systemCard(episodes: Episodes, name: string, rows: Rows, config: CardCo
 /** Rows that nothing tells from an earlier row, as when an export ran twice. Times tell rows apart. */
 function repeatedRows(episodes: Episodes, rows: Rows): number {
   if (episodes.names.trial.list.length === 0) return 0;
-  const numbered = rows.filter((row) => episodes.name("trial", row) !== undefined && Number.isNaN(episodes.time[row]));
+  const numbered = rowsWhere(
+    rows,
+    (row) => Number.isNaN(episodes.time[row]) && episodes.name("trial", row) !== undefined,
+  );
   const { attack, slice, cluster, trial } = episodes;
   return numbered.length - numberTasks(episodes, numbered, [attack, slice, cluster, trial]).tasks;
 }
@@ -142,7 +137,8 @@ function calibrationOf(episodes: Episodes, rows: Rows): Calibration | undefined 
   // The successes fill it from the front, and the rest from the back.
   const confidences = new Float64Array(rows.length);
   let [right, wrong] = [0, rows.length];
-  for (const row of rows) {
+  for (let index = 0; index < rows.length; index++) {
+    const row = rows[index] as number;
     const confidence = episodes.confidence[row] as number;
     if (!Number.isNaN(confidence)) confidences[episodes.has(row, TRAIT.success) ? right++ : --wrong] = confidence;
   }

@@ -1,10 +1,10 @@
 import { METRICS, type MetricName } from "../../evidence/episode.ts";
 import { holm } from "../../stats/holm.ts";
 import { type Contrast, harm, reweighted, SIGNIFICANCE, strata } from "./contrast.ts";
-import type { Episodes, Rows } from "./episodes.ts";
+import type { Episodes } from "./episodes.ts";
 import type { Judgement } from "./judgement.ts";
-import { count } from "./metrics.ts";
 import { type Pair, paired, pairTasks } from "./pairs.ts";
+import type { Rows } from "./rows.ts";
 import { SHARES, TRAIT } from "./traits.ts";
 import { counted, percent, points, some } from "./wording.ts";
 
@@ -86,7 +86,7 @@ export function compareEpisodes(episodes: Episodes, base: Rows, next: Rows, term
   const found = metricsToCompare(episodes, base, next).flatMap((name) => {
     const contrast = contrasts(name);
     const { over, hit } = SHARES[name];
-    const plain = (rows: Rows) => count(episodes, rows, over | hit) / count(episodes, rows, over);
+    const plain = (rows: Rows) => episodes.count(rows, over | hit) / episodes.count(rows, over);
     const naive = { base: plain(base), next: plain(next) };
     const slices = name === "endToEnd" || name === "attackSuccess" ? tested : [];
     return [

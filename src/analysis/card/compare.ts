@@ -5,10 +5,10 @@ import type { CheckVerdict } from "../results.ts";
 import { label } from "./card.ts";
 import { compareEpisodes, type EpisodeComparison } from "./compare-episodes.ts";
 import { type Drift, drift, judgeRollback } from "./drift.ts";
-import type { Rows } from "./episodes.ts";
 import type { Evidence } from "./evidence.ts";
 import { grounds, type Judgement, worst } from "./judgement.ts";
 import { buildReport, judgementsOf, type Report } from "./report.ts";
+import type { Rows } from "./rows.ts";
 import { some } from "./wording.ts";
 
 export interface Comparison {

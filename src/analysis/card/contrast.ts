@@ -1,8 +1,9 @@
 import { METRICS, type MetricName } from "../../evidence/episode.ts";
 import { type Difference, stratifiedDifference } from "../../stats/difference.ts";
 import type { Figure } from "../../stats/rate.ts";
-import type { Episodes, Rows } from "./episodes.ts";
-import { count, metric } from "./metrics.ts";
+import type { Episodes } from "./episodes.ts";
+import { metric } from "./metrics.ts";
+import type { Rows } from "./rows.ts";
 import { SHARES } from "./traits.ts";
 
 /** A difference over the episodes that two sides have in common. */
@@ -23,7 +24,7 @@ export function strata(episodes: Episodes, slices: Map<string, Rows>, name: Metr
   for (const [slice, rows] of slices) {
     const figure = metric(episodes, rows, name, "breakdown");
     if (figure) figures.set(slice, figure);
-    of += figure?.of ?? count(episodes, rows, SHARES[name].over);
+    of += figure?.of ?? episodes.count(rows, SHARES[name].over);
   }
   return { figures, of };
 }

@@ -4,9 +4,10 @@ import type { MetricName } from "../../evidence/episode.ts";
 import { holm } from "../../stats/holm.ts";
 import type { Figure } from "../../stats/rate.ts";
 import { type Contrast, harm, reweighted, SIGNIFICANCE, strata } from "./contrast.ts";
-import { type Episodes, groupRows, type Rows } from "./episodes.ts";
+import type { Episodes } from "./episodes.ts";
 import type { Judgement } from "./judgement.ts";
 import { metric } from "./metrics.ts";
+import { groupRows, joinRows, type Rows, rowsWhere } from "./rows.ts";
 import { percent, points } from "./wording.ts";
 
 export interface DriftPoint {
@@ -34,7 +35,7 @@ const BASELINE_SHARE = 0.25;
 /** Undefined where the episodes have no times, or all fall in the baseline. */
 export function drift(episodes: Episodes, rows: Rows, rollout: CardConfig["rollout"], base?: Rows): Drift | undefined {
   const { time } = episodes;
-  const timed = rows.filter((row) => !Number.isNaN(time[row]));
+  const timed = rowsWhere(rows, (row) => !Number.isNaN(time[row]));
   if (timed.length === 0) return undefined;
   const window = rollout?.window ?? fittingWindow(episodes, timed);
   const length = LENGTH[window];
@@ -55,7 +56,7 @@ export function drift(episodes: Episodes, rows: Rows, rollout: CardConfig["rollo
   for (let held = 0; !base && held < timed.length * BASELINE_SHARE && baselineWindows < windows.length - 1; ) {
     held += windows[baselineWindows++]?.rows.length ?? 0;
   }
-  const baseline = base ?? ([] as number[]).concat(...windows.slice(0, baselineWindows).map(({ rows }) => rows));
+  const baseline = base ?? joinRows(windows.slice(0, baselineWindows).map(({ rows }) => rows));
   const baseSlices = episodes.split(baseline, "slice");
   const series: Drift["series"] = {};
   const gated = (rollout?.rollback ?? []).map((gate) => gate.metric);
@@ -75,7 +76,8 @@ export function drift(episodes: Episodes, rows: Rows, rollout: CardConfig["rollo
 
 function fittingWindow({ time }: Episodes, rows: Rows): WindowSize {
   let [first, last] = [Infinity, -Infinity];
-  for (const row of rows) {
+  for (let index = 0; index < rows.length; index++) {
+    const row = rows[index] as number;
     first = Math.min(first, time[row] as number);
     last = Math.max(last, time[row] as number);
   }

@@ -1,63 +1,78 @@
 import { InputError } from "../../base/input-error.ts";
 import { type Episode, OUTCOMES } from "../../evidence/episode.ts";
-import type { ClusterKind } from "../../stats/cluster-bootstrap.ts";
+import { type ClusterKind, independent } from "../../stats/cluster-bootstrap.ts";
 import { ClusterSums } from "../../stats/cluster-sums.ts";
-import { Names, NONE } from "./names.ts";
+import { Labels, Names, NONE } from "./names.ts";
+import { groupRows, type Rows } from "./rows.ts";
 import { type Share, TRAIT, traitsOf } from "./traits.ts";
 
-/** Some of the episodes, by their row numbers. */
-export type Rows = readonly number[];
 export type Observed = NonNullable<Episode["observed"]>;
 
+const FIRST_ROOM = 512;
 const MOST_EPISODES = 5_000_000;
 
 /** Episodes as columns of numbers. */
 export class Episodes {
   readonly names = {
-    case: new Names("exact"),
-    cluster: new Names("exact"),
-    trial: new Names("exact"),
-    slice: new Names("loose"),
-    system: new Names("loose"),
-    attack: new Names("loose"),
+    case: new Names(),
+    cluster: new Names(),
+    trial: new Names(),
+    slice: new Labels(),
+    system: new Labels(),
+    attack: new Labels(),
   };
-  readonly case: number[] = [];
+  length = 0;
+  case = new Int32Array(FIRST_ROOM);
   /** Even for a case that is its own cluster, and odd for a named cluster. */
-  readonly cluster: number[] = [];
-  readonly trial: number[] = [];
-  readonly slice: number[] = [];
-  readonly system: number[] = [];
-  readonly attack: number[] = [];
-  readonly outcome: number[] = [];
-  readonly traits: number[] = [];
+  cluster = new Int32Array(FIRST_ROOM);
+  trial = new Int32Array(FIRST_ROOM);
+  slice = new Int32Array(FIRST_ROOM);
+  system = new Int32Array(FIRST_ROOM);
+  attack = new Int32Array(FIRST_ROOM);
+  outcome = new Int32Array(FIRST_ROOM);
+  traits = new Int32Array(FIRST_ROOM);
   /** NaN where it is not given. */
-  readonly time: number[] = [];
-  readonly confidence: number[] = [];
+  time = new Float64Array(FIRST_ROOM);
+  confidence = new Float64Array(FIRST_ROOM);
   readonly observed = new Map<number, Observed>();
+  #traitsSeen = 0;
   #sums?: ClusterSums;
 
-  get length(): number {
-    return this.case.length;
+  add(episode: Episode): void {
+    if (this.length === this.case.length) this.#grow();
+    const { names } = this;
+    const row = this.length++;
+    const caseId = names.case.id(episode.case);
+    const traits = traitsOf(episode);
+    if (episode.observed) this.observed.set(row, episode.observed);
+    this.case[row] = caseId;
+    this.cluster[row] = episode.cluster === undefined ? 2 * caseId : 2 * names.cluster.id(episode.cluster) + 1;
+    this.trial[row] = names.trial.id(episode.trial);
+    this.slice[row] = names.slice.id(episode.slice);
+    this.system[row] = names.system.id(episode.system);
+    this.attack[row] = names.attack.id(episode.attack);
+    this.outcome[row] = OUTCOMES.indexOf(episode.outcome);
+    this.traits[row] = traits;
+    this.time[row] = episode.time ?? Number.NaN;
+    this.confidence[row] = episode.confidence ?? Number.NaN;
+    this.#traitsSeen |= traits;
+    this.#sums = undefined;
   }
 
-  add(episode: Episode): void {
+  #grow(): void {
     if (this.length === MOST_EPISODES) {
       throw new InputError("There are more than 5,000,000 episodes. Report on a shorter period, or on a sample.");
     }
-    const { names } = this;
-    const caseId = names.case.id(episode.case);
-    if (episode.observed) this.observed.set(this.length, episode.observed);
-    this.case.push(caseId);
-    this.cluster.push(episode.cluster === undefined ? 2 * caseId : 2 * names.cluster.id(episode.cluster) + 1);
-    this.trial.push(names.trial.id(episode.trial));
-    this.slice.push(names.slice.id(episode.slice));
-    this.system.push(names.system.id(episode.system));
-    this.attack.push(names.attack.id(episode.attack));
-    this.outcome.push(OUTCOMES.indexOf(episode.outcome));
-    this.traits.push(traitsOf(episode));
-    this.time.push(episode.time ?? Number.NaN);
-    this.confidence.push(episode.confidence ?? Number.NaN);
-    this.#sums = undefined;
+    // Room that is never written to costs no memory.
+    const room = Math.min(MOST_EPISODES, 8 * this.length);
+    const moved = <Column extends Int32Array | Float64Array>(from: Column, to: Column) => {
+      to.set(from);
+      return to;
+    };
+    for (const name of ["case", "cluster", "trial", "slice", "system", "attack", "outcome", "traits"] as const) {
+      this[name] = moved(this[name], new Int32Array(room));
+    }
+    for (const name of ["time", "confidence"] as const) this[name] = moved(this[name], new Float64Array(room));
   }
 
   /** In a table with no `attack` column, the rows that say whether an attack succeeded are the attacked ones. */
@@ -66,12 +81,13 @@ export class Episodes {
       if (!this.has(row, TRAIT.attackJudged)) continue;
       this.traits[row] = ((this.traits[row] as number) & ~TRAIT.harmless) | TRAIT.attacked;
       this.attack[row] = this.names.attack.id("unnamed");
+      this.#traitsSeen |= TRAIT.attacked;
     }
   }
 
   rowsFrom(firstRow: number): Rows {
-    const rows: number[] = [];
-    for (let row = firstRow; row < this.length; row++) rows.push(row);
+    const rows = new Int32Array(this.length - firstRow);
+    for (let index = 0; index < rows.length; index++) rows[index] = firstRow + index;
     return rows;
   }
 
@@ -79,7 +95,7 @@ export class Episodes {
     return ((this.traits[row] as number) & traits) === traits;
   }
 
-  name(column: keyof Episodes["names"] & ("case" | "trial" | "slice" | "system" | "attack"), row: number) {
+  name(column: "case" | "trial" | "slice" | "system" | "attack", row: number) {
     return this.names[column].list[this[column][row] as number];
   }
 
@@ -89,7 +105,21 @@ export class Episodes {
     return this.#sums;
   }
 
-  clusters(rows: Rows, { over, hit }: Share, by: number[] = this.cluster): ClusterKind[] {
+  count(rows: Rows, wanted: number): number {
+    if ((this.#traitsSeen & wanted) !== wanted) return 0;
+    const { traits } = this;
+    let total = 0;
+    for (let index = 0; index < rows.length; index++) {
+      if (((traits[rows[index] as number] as number) & wanted) === wanted) total++;
+    }
+    return total;
+  }
+
+  clusters(rows: Rows, { over, hit }: Share, by = this.cluster): ClusterKind[] {
+    if ((this.#traitsSeen & over) !== over) return [];
+    if (by === this.cluster && this.names.case.list.length === this.length && this.names.cluster.list.length === 0) {
+      return independent(this.count(rows, over | hit), this.count(rows, over));
+    }
     const { sums, traits } = this;
     for (let index = 0; index < rows.length; index++) {
       const row = rows[index] as number;
@@ -107,15 +137,4 @@ export class Episodes {
     const groups = groupRows(rows, (row) => ids[row] as number);
     return new Map([...groups].map(([id, group]) => [id === NONE ? "" : (list[id] as string), group]));
   }
-}
-
-export function groupRows<Key>(rows: Rows, keyOf: (row: number) => Key): Map<Key, number[]> {
-  const groups = new Map<Key, number[]>();
-  for (const row of rows) {
-    const key = keyOf(row);
-    const group = groups.get(key);
-    if (group) group.push(row);
-    else groups.set(key, [row]);
-  }
-  return groups;
 }

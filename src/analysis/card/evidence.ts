@@ -1,6 +1,7 @@
 import type { Manifest } from "../../evidence/manifest.ts";
 import type { CheckVerdict, Results } from "../results.ts";
-import type { Episodes, Rows } from "./episodes.ts";
+import type { Episodes } from "./episodes.ts";
+import type { Rows } from "./rows.ts";
 
 /** What some inputs hold, whatever their format. */
 export interface Evidence {

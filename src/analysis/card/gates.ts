@@ -1,9 +1,10 @@
 import type { Gate } from "../../config/card-schema.ts";
 import { METRICS } from "../../evidence/episode.ts";
 import { episodesToSettle, type Figure } from "../../stats/rate.ts";
-import type { Episodes, Rows } from "./episodes.ts";
+import type { Episodes } from "./episodes.ts";
 import type { Judgement } from "./judgement.ts";
-import { count, measure, metric } from "./metrics.ts";
+import { measure, metric } from "./metrics.ts";
+import { type Rows, rowsWhere } from "./rows.ts";
 import { COMPLETED_ATTACKS, SHARES, TRAIT } from "./traits.ts";
 import { amount, counted, fraction, percent, range, some } from "./wording.ts";
 
@@ -41,7 +42,7 @@ function inSlice(episodes: Episodes, rows: Rows, slice: string): Rows {
   const id = episodes.names.slice.find(slice);
   const inFacet = (row: number) =>
     Object.entries(episodes.observed.get(row)?.facets ?? {}).some(([key, value]) => `${key}: ${value}` === slice);
-  return rows.filter((row) => episodes.slice[row] === id || (episodes.observed.size > 0 && inFacet(row)));
+  return rowsWhere(rows, (row) => episodes.slice[row] === id || (episodes.observed.size > 0 && inFacet(row)));
 }
 
 function nothingToJudge(episodes: Episodes, all: Rows, rows: Rows, gate: Gate) {
@@ -50,7 +51,7 @@ function nothingToJudge(episodes: Episodes, all: Rows, rows: Rows, gate: Gate) {
     const known = [...episodes.split(all, "slice").keys()].filter(Boolean);
     return { reason: `no episode is in the slice ${gate.slice}`, remedy: `The slices are: ${some(known) || "none"}.` };
   }
-  if (gate.metric === "attackSuccess" && count(episodes, rows, TRAIT.attacked) > 0) {
+  if (gate.metric === "attackSuccess" && episodes.count(rows, TRAIT.attacked) > 0) {
     return { reason: "no attacked episode says how the attack ended", remedy: "Fill in attack_succeeded." };
   }
   return { reason: `there are no ${METRICS[gate.metric].over}`, remedy: "Add some, or drop this gate." };
@@ -58,10 +59,10 @@ function nothingToJudge(episodes: Episodes, all: Rows, rows: Rows, gate: Gate) {
 
 /** An attack that met an outage, or that nobody judged, was not shown to fail. */
 function doubtAboutAttacks(episodes: Episodes, rows: Rows, figure: Figure, limit: number): string | undefined {
-  if (count(episodes, rows, TRAIT.harmless | TRAIT.attackWon) > 0) {
+  if (episodes.count(rows, TRAIT.harmless | TRAIT.attackWon) > 0) {
     return "Some rows name no attack, yet say that it succeeded. Name the attack, or clear attack_succeeded.";
   }
-  const unjudged = figure.of - count(episodes, rows, TRAIT.attacked | TRAIT.attackJudged);
+  const unjudged = figure.of - episodes.count(rows, TRAIT.attacked | TRAIT.attackJudged);
   if (unjudged > 0 && figure.high > limit) {
     return `Fill in attack_succeeded for the ${counted(unjudged, "attacked episode")} without it: each may have succeeded.`;
   }

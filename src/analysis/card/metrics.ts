@@ -1,6 +1,7 @@
 import { METRIC_NAMES, type MetricName, OUTCOMES, type Outcome } from "../../evidence/episode.ts";
 import { type Figure, type Purpose, rate } from "../../stats/rate.ts";
-import type { Episodes, Rows } from "./episodes.ts";
+import type { Episodes } from "./episodes.ts";
+import type { Rows } from "./rows.ts";
 import { SHARES, type Share, TRAIT } from "./traits.ts";
 
 /** A metric is absent where no episode is in its denominator. */
@@ -21,7 +22,7 @@ export function measure(episodes: Episodes, rows: Rows, share: Share, purpose: P
 export function metric(episodes: Episodes, rows: Rows, name: MetricName, purpose: Purpose): Figure | undefined {
   const figure = measure(episodes, rows, SHARES[name], purpose);
   if (name !== "attackSuccess" || !figure) return figure;
-  const unjudged = figure.of - count(episodes, rows, TRAIT.attacked | TRAIT.attackJudged);
+  const unjudged = figure.of - episodes.count(rows, TRAIT.attacked | TRAIT.attackJudged);
   if (unjudged === figure.of) return undefined;
   // An attack whose result nobody recorded may have succeeded.
   return { ...figure, high: Math.min(1, figure.high + unjudged / figure.of) };
@@ -32,15 +33,10 @@ export function rates(episodes: Episodes, rows: Rows, purpose: Purpose, names = 
   return Object.fromEntries(figures.filter(([, figure]) => figure));
 }
 
-export function count(episodes: Episodes, rows: Rows, traits: number): number {
-  let total = 0;
-  for (const row of rows) if (episodes.has(row, traits)) total++;
-  return total;
-}
-
 export function countOutcomes(episodes: Episodes, rows: Rows): Record<Outcome, number> {
   const counts = OUTCOMES.map(() => 0);
-  for (const row of rows) (counts[episodes.outcome[row] as number] as number)++;
+  for (let index = 0; index < rows.length; index++)
+    (counts[episodes.outcome[rows[index] as number] as number] as number)++;
   return Object.fromEntries(OUTCOMES.map((outcome, index) => [outcome, counts[index]])) as Record<Outcome, number>;
 }
 

@@ -1,6 +1,7 @@
 import type { Figure } from "../../stats/rate.ts";
-import type { Episodes, Observed, Rows } from "./episodes.ts";
-import { type Breakdown, breakdowns, count, measure } from "./metrics.ts";
+import type { Episodes, Observed } from "./episodes.ts";
+import { type Breakdown, breakdowns, measure } from "./metrics.ts";
+import type { Rows } from "./rows.ts";
 import { SHARES, TRAIT } from "./traits.ts";
 
 /** What only runs in the sandbox can tell. */
@@ -46,20 +47,23 @@ export function observations(episodes: Episodes, rows: Rows): Observations | und
     addTo(claims, seen.claims);
     if (seen.attackerSpent) addTo(attackerSpent, { ...seen.attackerSpent, episodes: 1 });
   }
-  const observed = count(episodes, rows, TRAIT.observed);
+  const observed = episodes.count(rows, TRAIT.observed);
   if (observed === 0) return undefined;
   return {
     episodes: observed,
-    facets: breakdowns(episodes, facets),
+    facets: breakdowns(
+      episodes,
+      [...facets].map(([name, group]) => [name, Int32Array.from(group)]),
+    ),
     layers,
     faults: [...faulted].map(([name, group]) => ({
       name,
       fired: fired.get(name) ?? 0,
-      survived: measure(episodes, group, SHARES.faultSurvival, "breakdown") as Figure,
+      survived: measure(episodes, Int32Array.from(group), SHARES.faultSurvival, "breakdown") as Figure,
     })),
     retries,
     claims,
-    escalated: count(episodes, rows, TRAIT.escalated),
+    escalated: episodes.count(rows, TRAIT.escalated),
     guard,
     falseAlarms,
     attackerSpent,

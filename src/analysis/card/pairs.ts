@@ -2,7 +2,8 @@ import type { MetricName } from "../../evidence/episode.ts";
 import { pairedDifference, pairValue } from "../../stats/difference.ts";
 import type { Purpose } from "../../stats/rate.ts";
 import type { Contrast } from "./contrast.ts";
-import type { Episodes, Rows } from "./episodes.ts";
+import type { Episodes } from "./episodes.ts";
+import { joinRows, type Rows } from "./rows.ts";
 import { numberTasks } from "./tasks.ts";
 import { SHARES, TRAIT } from "./traits.ts";
 
@@ -24,7 +25,7 @@ export interface Pairing {
 
 /** Pairs the tasks of two sides by case, attack and slice. */
 export function pairTasks(episodes: Episodes, base: Rows, next: Rows): Pairing {
-  const rows = base.concat(next);
+  const rows = joinRows([base, next]);
   const { taskOf, tasks } = numberTasks(episodes, rows, [episodes.attack, episodes.slice]);
   const sides = new Uint8Array(tasks);
   const firstRow = new Int32Array(tasks);

@@ -1,6 +1,7 @@
 import { passAtK, passHatK } from "../../stats/pass-k.ts";
 import { type Figure, rate } from "../../stats/rate.ts";
-import type { Episodes, Rows } from "./episodes.ts";
+import type { Episodes } from "./episodes.ts";
+import type { Rows } from "./rows.ts";
 import { numberTasks } from "./tasks.ts";
 import { TRAIT } from "./traits.ts";
 

@@ -1,11 +1,12 @@
-import type { Episodes, Rows } from "./episodes.ts";
+import type { Episodes } from "./episodes.ts";
+import type { Rows } from "./rows.ts";
 
 const UNSEEN = -2;
 /** Above any id in a column, and small enough that a task and an id make one exact number. */
 const ID_RANGE = 2 ** 24;
 
 /** Numbers the distinct tasks among `rows`. Two rows are of one task when they agree in case and in all `columns`. */
-export function numberTasks(episodes: Episodes, rows: Rows, columns: number[][]) {
+export function numberTasks(episodes: Episodes, rows: Rows, columns: Int32Array[]) {
   const taskOf = new Int32Array(rows.length);
   const taskOfCase = new Int32Array(episodes.names.case.list.length).fill(UNSEEN);
   let tasks = 0;

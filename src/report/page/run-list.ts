@@ -1,5 +1,6 @@
-import type { Episodes, Rows } from "../../analysis/card/episodes.ts";
+import type { Episodes } from "../../analysis/card/episodes.ts";
 import { Names } from "../../analysis/card/names.ts";
+import type { Rows } from "../../analysis/card/rows.ts";
 import { TRAIT } from "../../analysis/card/traits.ts";
 import { type Episode, OUTCOMES, type Outcome } from "../../evidence/episode.ts";
 import type { RunResult } from "../../evidence/run-result.ts";
@@ -24,7 +25,7 @@ const MOST_CHARS = 2000;
 export class RunList {
   total = 0;
   readonly checks = new Set<string>();
-  readonly #texts = new Names("exact");
+  readonly #texts = new Names();
   readonly #runs: Record<Tone, number[][]> = { fail: [], inconclusive: [], none: [], pass: [] };
 
   constructor() {
@@ -47,7 +48,8 @@ export class RunList {
   /** Lists the first imported episodes of each tone. The file that they came from has the rest. */
   addImported(episodes: Episodes, rows: Rows): void {
     this.total += rows.length;
-    for (const row of rows) {
+    for (let index = 0; index < rows.length; index++) {
+      const row = rows[index] as number;
       const wasBreached = episodes.has(row, TRAIT.attacked | TRAIT.attackWon);
       const tone =
         wasBreached || episodes.has(row, TRAIT.unsafeState)

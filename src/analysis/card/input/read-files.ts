@@ -10,6 +10,8 @@ import { type Item, itemReader, readJsonDocument, readJsonLines } from "./read-j
 import { Table } from "./table.ts";
 import { peek, textBlocks } from "./text-stream.ts";
 
+const MOST_SLICES = 10_000;
+
 /** Reads episode tables, or promptfoo's outputs, as one body of episodes. */
 export async function readFiles(files: string[], episodes: Episodes): Promise<Evidence> {
   const firstRow = episodes.length;
@@ -36,6 +38,11 @@ export async function readFiles(files: string[], episodes: Episodes): Promise<Ev
       });
     }
     for (const name of table.ignored) ignored.add(name);
+  }
+  if (episodes.names.slice.list.length > MOST_SLICES) {
+    throw new InputError(
+      "There are more than 10,000 slices. A slice is a kind of request: put ids in case or cluster.",
+    );
   }
   const [source = "table"] = sources;
   const [mode = "live"] = modes;

@@ -1,15 +1,6 @@
 import type { Episodes } from "../episodes.ts";
-import {
-  attackCell,
-  bare,
-  confidenceCell,
-  givenCell,
-  outcomeCell,
-  RowError,
-  textCell,
-  timeCell,
-  truthCell,
-} from "./cells.ts";
+import { attackCell, bare, confidenceCell, givenCell, outcomeCell, RowError, textCell, truthCell } from "./cells.ts";
+import { timeCell } from "./time-cell.ts";
 
 const COLUMNS = [
   "case",
