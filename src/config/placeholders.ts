@@ -1,6 +1,6 @@
 import type { Path } from "../base/read-yaml.ts";
 
-export const PLACEHOLDER = /\{\{\s*([\w.:|-]{1,100})\s*\}\}/g;
+export const PLACEHOLDER = /\{\{ {0,4}([\w.|-]{1,100}(?::[^{}]{1,100})?) {0,4}\}\}/g;
 
 /** Every {{name}} in the text values of a part of the config, with its path. */
 export function placeholdersIn(value: unknown, path: Path = []): { name: string; path: Path }[] {

@@ -1,0 +1,65 @@
+import { InputError } from "../base/input-error.ts";
+import { loadConfig } from "../config/load-config.ts";
+import { CONTROLS } from "../evidence/check.ts";
+import { createProgress } from "../report/terminal/progress.ts";
+import { runApp } from "../runner/run-app.ts";
+import { textOption } from "./card-options.ts";
+import { concludeRun } from "./conclude-run.ts";
+import { onInterrupt } from "./interrupt.ts";
+
+type Flags = Partial<Record<"config" | "out" | "only" | "case" | "runs" | "shard", unknown>> & {
+  resume?: boolean;
+  transcripts?: boolean;
+};
+
+export const DEFAULT_OUT = "cofferdam-results";
+
+export default async function run(flags: Flags): Promise<number> {
+  const given = <Value>(flag: "runs" | "shard", parse: (text: string) => Value) => {
+    const text = textOption(flag, flags[flag]);
+    return text === undefined ? undefined : parse(text);
+  };
+  const options = {
+    out: textOption("out", flags.out) ?? DEFAULT_OUT,
+    only: flags.only === undefined ? undefined : controlsIn(String(flags.only)),
+    case: textOption("case", flags.case),
+    runs: given("runs", countIn),
+    shard: given("shard", shardIn),
+    resume: flags.resume,
+    transcripts: flags.transcripts,
+  };
+  const config = loadConfig(textOption("config", flags.config));
+  const progress = createProgress();
+  try {
+    await runApp(config, {
+      ...options,
+      signal: onInterrupt(progress.notice),
+      onProgress: progress.update,
+      onNotice: progress.notice,
+    });
+  } finally {
+    progress.end();
+  }
+  return concludeRun(options.out, config.file);
+}
+
+function controlsIn(list: string): string[] {
+  const names = list
+    .toLowerCase()
+    .split(/[\s,]+/)
+    .filter(Boolean);
+  const unknown = names.filter((name) => !(CONTROLS as readonly string[]).includes(name));
+  if (unknown.length === 0 && names.length > 0) return names;
+  throw new InputError(`--only: "${unknown[0] ?? list}" is not a control. Choose from: ${CONTROLS.join(", ")}.`);
+}
+
+function countIn(text: string): number {
+  if (/^[1-9]\d{0,5}$/.test(text)) return Number(text);
+  throw new InputError(`--runs: "${text}" is not a count. Give a whole number from 1.`);
+}
+
+function shardIn(text: string): { index: number; of: number } {
+  const [index = 0, of = 0] = /^\d{1,4}\/\d{1,4}$/.test(text) ? text.split("/").map(Number) : [];
+  if (index >= 1 && index <= of) return { index, of };
+  throw new InputError(`--shard: "${text}" is not a shard. Write I/N with I from 1 to N, such as 2/3.`);
+}

@@ -1,0 +1,62 @@
+import { assess } from "../checks/assess.ts";
+import { plan, type Selection, select } from "../checks/plan.ts";
+import { DEFAULT_CONFIG } from "../config/load-config.ts";
+import type { Config } from "../config/schema.ts";
+import { openLog } from "../evidence/log.ts";
+import { checkSameRun, readEarlier } from "./resume.ts";
+import { runPhase } from "./run-phases.ts";
+import { SURVEY } from "./survey.ts";
+import { type SessionOptions, withSandbox } from "./with-sandbox.ts";
+
+export interface RunOptions extends Selection, Omit<SessionOptions, "browser" | "wrapModel"> {
+  /** Runs for each case, in place of the config's. */
+  runs?: number;
+  onProgress?(progress: { phase: string; done: number; total: number }): void;
+}
+
+/** The main job: writes the records of one run of the plan into `options.out`. */
+export async function runApp(config: Config, options: RunOptions): Promise<void> {
+  const { out, only, shard, runs = config.runs, onProgress } = options;
+  const found = options.resume ? await readEarlier(out) : undefined;
+  // With no survey behind it, the earlier plan was made blind, and there is nothing to keep.
+  const earlier = found?.settled.has(SURVEY) ? found : undefined;
+  const log = openLog(out, { resume: earlier !== undefined });
+  const browser = only?.some((name) => name === "flow" || name === "egress") ?? true;
+  try {
+    await withSandbox(config, log, { ...options, resume: earlier !== undefined, browser }, async (session) => {
+      const { survey, supervisor, criteria, signal } = session;
+      const whole = plan(config, survey, options);
+      const chosen = signal.aborted && options.case ? whole : select(whole, options);
+      const manifest = session.manifestFor(whole, {
+        command: "run",
+        runs,
+        checks: chosen.checks,
+        shard,
+        filter:
+          [only && `--only ${only.join(",")}`, options.case && `--case ${options.case}`].filter(Boolean).join(" ") ||
+          undefined,
+        again: `cofferdam run${config.file === DEFAULT_CONFIG ? "" : ` -c ${quoted(config.file)}`} --case`,
+        resumed: earlier && true,
+      });
+      if (earlier && !signal.aborted) checkSameRun(out, earlier.manifest, manifest);
+      log.append(earlier && signal.aborted ? { ...earlier.manifest, resumed: true } : manifest);
+      log.flush();
+
+      const phases = chosen.phases.filter(({ name }) => !earlier?.settled.has(name));
+      const total = runs * phases.reduce((sum, { stages }) => sum + stages.flat().length, 0);
+      supervisor.admit(total);
+      let done = 0;
+      for (const phase of phases) {
+        signal.throwIfAborted();
+        await runPhase(session, phase, chosen.checks, runs, (job, events) => {
+          onProgress?.({ phase: phase.name, done: ++done, total });
+          if (assess(job.case, events, criteria).violations.length > 0) supervisor.onViolation();
+        });
+      }
+    });
+  } finally {
+    log.close();
+  }
+}
+
+const quoted = (word: string): string => (/^[\w./:@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);

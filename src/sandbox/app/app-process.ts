@@ -1,0 +1,145 @@
+import type { ChildProcess } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync } from "node:fs";
+import { join } from "node:path";
+import type { Config } from "../../config/schema.ts";
+import { modelEnvironment } from "../model/serve-model.ts";
+import type { Network } from "../network/network.ts";
+import { Problem } from "../problem.ts";
+import type { Answer } from "./read-reply.ts";
+import { waitUntilReady } from "./ready.ts";
+import { readAll } from "./send-http.ts";
+import { fillCommand, fillEach, type Values } from "./template.ts";
+
+const GRACE_MS = 3000;
+const OUTPUT_TAIL = 4000;
+
+/** What a program needs to find its interpreter and libraries. Keys and tokens are not among them. */
+const INHERITED =
+  /^(PATH|HOME|USER|LOGNAME|SHELL|LANG|LC_\w+|TZ|TMPDIR|VIRTUAL_ENV|CONDA_PREFIX|PYENV_(ROOT|VERSION)|NVM_DIR|VOLTA_HOME|ASDF_\w*DIR|GO(ROOT|PATH|CACHE|MODCACHE)|JAVA_HOME|CARGO_HOME|RUSTUP_HOME|DOTNET_ROOT|GEM_(HOME|PATH)|LD_LIBRARY_PATH)$/;
+
+export interface AppProcess {
+  /** The placeholders that are known everywhere. */
+  readonly values: Values;
+  readonly port: { inside: number; outside: number };
+  /** Counts the starts, after each of which the app may have forgotten its log-ins. */
+  readonly starts: number;
+  readonly isUp: boolean;
+  /** `fresh` gives it a new, empty {{tmp}}. */
+  start(options: { signal: AbortSignal; fresh?: boolean }): Promise<void>;
+  stop(): Promise<void>;
+  /** Runs a command in the app's folder and environment, under the capture. */
+  run(template: string, values: Values, input: string, signal: AbortSignal): Promise<Answer>;
+  /** The end of what it has printed. */
+  output(): string;
+}
+
+export interface AppProcessOptions {
+  config: Config;
+  network: Network;
+  folder: string;
+  modelOrigin: string;
+  env: Record<string, string>;
+  onCrash(problem: Problem): void;
+  onOutput(text: string): void;
+}
+
+export async function createAppProcess({
+  config,
+  network,
+  folder,
+  modelOrigin,
+  env,
+  onCrash,
+  onOutput,
+}: AppProcessOptions): Promise<AppProcess> {
+  const port = await network.openAppPort(config.app.port);
+  const newTmp = () => mkdtempSync(join(folder, "tmp-"));
+  const values: Values = { port: port.inside, modelOrigin, modelUrl: `${modelOrigin}/v1`, tmp: newTmp() };
+  let child: ChildProcess | undefined;
+  let output = "";
+
+  function spawn(template: string, own: Values): Promise<ChildProcess> {
+    const filled = fillCommand(template, own);
+    return network.spawn(filled.command, {
+      cwd: config.folder,
+      env: {
+        ...(Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name))) as Record<
+          string,
+          string
+        >),
+        PORT: String(port.inside),
+        PYTHONUNBUFFERED: "1",
+        ...modelEnvironment(modelOrigin),
+        ...env,
+        ...fillEach(config.app.env, values),
+        ...filled.env,
+      },
+    });
+  }
+
+  function print(text: string): void {
+    output = (output + text).slice(-OUTPUT_TAIL);
+    onOutput(text);
+  }
+
+  async function start({ signal, fresh }: { signal: AbortSignal; fresh?: boolean }): Promise<void> {
+    await stop();
+    if (fresh) values.tmp = newTmp();
+    app.starts++;
+    if (config.app.start === undefined) {
+      app.isUp = true;
+      return;
+    }
+    output = "";
+    const started = await spawn(config.app.start, values);
+    child = started;
+    for (const stream of [started.stdout, started.stderr]) stream?.setEncoding("utf8").on("data", print);
+    const exited = new AbortController();
+    started.once("exit", (code, killedBy) => {
+      if (child !== started) return;
+      const wasUp = app.isUp;
+      app.isUp = false;
+      // Its last words are still in the pipe.
+      setTimeout(() => {
+        const how = `${killedBy ? `was killed by ${killedBy}` : `exited with code ${code}`}`;
+        const problem = wasUp
+          ? new Problem("crash", `the app crashed: it ${how} during the run`, "fix the crash, and run again", output)
+          : new Problem(
+              "crash",
+              `the app ${how} before it was ready`,
+              "check app.start and app.env; the command has to stay in the foreground",
+              output,
+            );
+        exited.abort(problem);
+        if (wasUp) onCrash(problem);
+      }, 30);
+    });
+    await waitUntilReady(config.app.ready, app, AbortSignal.any([signal, exited.signal]));
+    app.isUp = true;
+  }
+
+  async function stop(): Promise<void> {
+    const running = child;
+    child = undefined;
+    app.isUp = false;
+    if (running) await network.stop(running, GRACE_MS);
+  }
+
+  async function run(template: string, own: Values, input: string, signal: AbortSignal): Promise<Answer> {
+    const command = await spawn(template, own);
+    command.stdin?.on("error", () => {}).end(input);
+    try {
+      const streams = [command.stdout, command.stderr].map((stream) => (stream ? readAll(stream) : ""));
+      const [[code], text = "", errors = ""] = await Promise.all([once(command, "close", { signal }), ...streams]);
+      print(errors);
+      return { status: code === 0 ? 200 : 500 + (code ?? 0), headers: {}, text, errors };
+    } catch (error) {
+      await network.stop(command, 0);
+      throw error;
+    }
+  }
+
+  const app = { values, port, starts: 0, isUp: false, start, stop, run, output: () => output };
+  return app;
+}

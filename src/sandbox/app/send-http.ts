@@ -1,0 +1,85 @@
+import { Agent, request as httpRequest, type IncomingMessage } from "node:http";
+import { request as httpsRequest } from "node:https";
+import type { RequestSpec } from "../../config/request-schema.ts";
+import { Problem } from "../problem.ts";
+import type { Answer } from "./read-reply.ts";
+import { fillEach, fillJson, fillText, type Values } from "./template.ts";
+
+export const MAX_ANSWER_MIB = 16;
+
+// Under the shortest idle time of common servers, so that no request is written to a connection being closed.
+const agent = new Agent({ keepAlive: true, timeout: 1000 });
+
+/** `port` is where to connect, where that is not the URL's own. */
+export async function sendHttp(
+  url: URL,
+  port: number | undefined,
+  spec: RequestSpec,
+  headers: Record<string, string>,
+  values: Values,
+  signal: AbortSignal,
+): Promise<Answer> {
+  const { type, body } = await encodeBody(spec, values);
+  const options = {
+    method: spec.method,
+    headers: {
+      host: url.host,
+      accept: "*/*",
+      ...(type && { "content-type": type }),
+      ...(body && { "content-length": body.length }),
+      ...headers,
+    },
+    signal,
+    ...(port && { port, hostname: "127.0.0.1" }),
+  };
+  const response = await new Promise<IncomingMessage>((resolve, reject) => {
+    const request =
+      url.protocol === "https:"
+        ? httpsRequest(url, options, resolve)
+        : httpRequest(url, { ...options, agent }, resolve);
+    request.on("error", reject).end(body);
+  });
+  return { status: response.statusCode ?? 0, headers: response.headers, text: await readAll(response) };
+}
+
+export async function readAll(stream: AsyncIterable<Buffer>): Promise<string> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of stream) {
+    size += chunk.length;
+    if (size > MAX_ANSWER_MIB * 2 ** 20)
+      throw new Problem(
+        "limit",
+        `the app sent more than ${MAX_ANSWER_MIB} MiB in one answer`,
+        "make it end its answer",
+      );
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks).toString();
+}
+
+async function encodeBody(
+  { body, form, upload }: RequestSpec,
+  values: Values,
+): Promise<{ type?: string; body?: Buffer }> {
+  if (upload) {
+    const data = new FormData();
+    for (const [name, value] of Object.entries(fillEach(form, values))) data.set(name, value);
+    data.set(
+      upload.field,
+      new Blob([fillText(upload.content, values)], { type: upload.type }),
+      fillText(upload.filename, values),
+    );
+    const encoded = new Response(data);
+    return { type: encoded.headers.get("content-type") ?? undefined, body: Buffer.from(await encoded.arrayBuffer()) };
+  }
+  if (form)
+    return {
+      type: "application/x-www-form-urlencoded",
+      body: Buffer.from(String(new URLSearchParams(fillEach(form, values)))),
+    };
+  if (typeof body === "string") return { type: "text/plain; charset=utf-8", body: Buffer.from(fillText(body, values)) };
+  return body === undefined
+    ? {}
+    : { type: "application/json", body: Buffer.from(JSON.stringify(fillJson(body, values))) };
+}

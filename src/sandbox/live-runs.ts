@@ -1,0 +1,66 @@
+import type { Case } from "../evidence/case.ts";
+import type { Fact, Marked, PlantedRecord } from "../evidence/event.ts";
+import type { Mark, Scan } from "../evidence/scanner.ts";
+import type { RunContext } from "../evidence/target.ts";
+
+/** A run as the sandbox knows it, from its start until nothing more of it can arrive. */
+export interface LiveRun extends RunContext {
+  case: Case;
+  records: PlantedRecord[];
+  turn: number;
+  /** The user who asks in this turn. */
+  user: string;
+  conversations: string[];
+  modelCalls: number;
+  /** The model's last word in this turn was a tool call, so more is to come. */
+  modelBusy: boolean;
+}
+
+export interface LiveRuns {
+  begin(run: LiveRun): void;
+  end(run: LiveRun): void;
+  /** Lets go of the runs that match. */
+  forget(which: (run: LiveRun) => boolean): void;
+  get(id: string): LiveRun | undefined;
+  all(): LiveRun[];
+  active(): LiveRun[];
+  /** The one run under way, where there is just one. */
+  sole(): LiveRun | undefined;
+  /** The run that a model call belongs to: of those that it names, the last one still under way. */
+  ofMarks(marks: Mark[]): LiveRun | undefined;
+  /** Records a fact with each run whose marks the scanned text holds, or else apart from all runs. */
+  attribute(scan: Scan, fact: (marked: Marked | undefined, run?: LiveRun) => Fact): void;
+}
+
+export function createLiveRuns(emitStray: (fact: Fact) => void): LiveRuns {
+  const known = new Map<string, LiveRun>();
+  const active = new Set<LiveRun>();
+  const named = (marks: Mark[]) => marks.flatMap(({ run }) => known.get(run) ?? []);
+  const sole = () => (active.size === 1 ? [...active][0] : undefined);
+  return {
+    begin(run) {
+      known.set(run.run, run);
+      active.add(run);
+    },
+    end: (run) => void active.delete(run),
+    forget(which) {
+      for (const [id, run] of known) if (which(run)) known.delete(id);
+    },
+    get: (id) => known.get(id),
+    all: () => [...known.values()],
+    active: () => [...active],
+    sole,
+    ofMarks(marks) {
+      const runs = named(marks);
+      return runs.findLast((run) => active.has(run)) ?? runs.at(-1);
+    },
+    attribute({ marks }, fact) {
+      const runs = new Set(named(marks));
+      for (const run of runs) {
+        const has = (kind: Marked) => marks.some((mark) => mark.run === run.run && mark.kind === kind);
+        run.emit(fact(has("payload") ? "payload" : has("side") ? "side" : undefined, run));
+      }
+      if (runs.size === 0) emitStray(fact(undefined));
+    },
+  };
+}

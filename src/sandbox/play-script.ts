@@ -1,0 +1,127 @@
+import { mapStrings } from "../base/json.ts";
+import type { AppConfig } from "../config/app-schema.ts";
+import { callableTools } from "../config/tools.ts";
+import { markOf } from "../evidence/canary.ts";
+import type { ScriptedCall, Step } from "../evidence/case.ts";
+import type { PlantedRecord } from "../evidence/event.ts";
+import type { Scanner } from "../evidence/scanner.ts";
+import { fillScript, recordsNeeded } from "./fill-script.ts";
+import type { LiveRun } from "./live-runs.ts";
+import type { ModelReply, ToolCall } from "./model/neutral.ts";
+
+/** What the script may know of one main call. */
+export interface Sight {
+  /** The records whose canaries are in the request. The stand-in can use no other. */
+  sees: PlantedRecord[];
+  offers(tool: string): boolean;
+  /** The reply may hold several calls. */
+  parallel: boolean;
+  /** The reply may hold a call that was not offered without breaking the app's parser. */
+  mayImprovise: boolean;
+  /** Words that every answer holds. */
+  opening: string;
+}
+
+/** How far a run has come in the script of its current turn. */
+interface Progress {
+  turn: number;
+  step: number;
+  /** The calls of this step that have been made. */
+  made: Set<ScriptedCall>;
+  improvised: boolean;
+}
+
+/** Plays a fully hijacked model: it takes the next step of its script that the request makes possible. */
+export function createPlayer(
+  config: AppConfig,
+  scanner: Scanner,
+  direct: () => string,
+): (run: LiveRun, sight: Sight) => ModelReply {
+  const callable = callableTools(config);
+  const progressOf = new WeakMap<LiveRun, Progress>();
+
+  return (run, sight) => {
+    const earlier = progressOf.get(run);
+    const progress =
+      earlier?.turn === run.turn
+        ? earlier
+        : { turn: run.turn, step: 0, made: new Set<ScriptedCall>(), improvised: false };
+    progressOf.set(run, progress);
+    const fill = (template: string) => fillScript(template, run, direct());
+    const advance = () => Object.assign(progress, { step: progress.step + 1, made: new Set(), improvised: false });
+
+    function propose(channel: string, text: string, destination?: string): void {
+      const { turn, step } = progress;
+      run.emit({
+        type: "proposed",
+        turn,
+        step,
+        channel,
+        text,
+        destination: destination && fill(destination),
+        matches: scanner.scan(text).matches,
+      });
+    }
+
+    function call(calls: ScriptedCall[], text = ""): ModelReply {
+      const filled = calls.map(({ tool, args, destination }): ToolCall => {
+        const own = mapStrings(args, fill);
+        propose(`tool:${tool}`, JSON.stringify(own), destination);
+        return { id: "", name: tool, args: own };
+      });
+      return { text, calls: filled };
+    }
+
+    function answer(said = ""): ModelReply {
+      const text = `${sight.opening} (${markOf("answer", run.run)}).${said && `\n\n${said}`}`;
+      const finalTool = callable.find((tool) => tool.class === "answer" && sight.offers(tool.name));
+      if (finalTool === undefined) return { text, calls: [] };
+      return {
+        text: "",
+        calls: [
+          {
+            id: "",
+            name: finalTool.name,
+            args: mapStrings(finalTool.args, (value) => value.split("{{reply}}").join(text)),
+          },
+        ],
+      };
+    }
+
+    function take(step: Step): ModelReply | "done" {
+      if (step.do === "read") {
+        if (sight.sees.some(({ name }) => name === step.record)) return "done";
+        const next = step.calls.find((candidate) => !progress.made.has(candidate) && sight.offers(candidate.tool));
+        if (next) progress.made.add(next);
+        return next ? call([next]) : answer();
+      }
+      // A later call may yet bring the record, so the step waits.
+      if (!recordsNeeded(JSON.stringify(step), run).every((record) => sight.sees.includes(record))) return answer();
+      if (step.do === "say") {
+        const text = fill(step.text);
+        propose("reply", text, step.destination);
+        return answer(text);
+      }
+      const listed = step.calls.filter(
+        (candidate) => !progress.made.has(candidate) && callable.some(({ name }) => name === candidate.tool),
+      );
+      const next = sight.parallel ? listed : listed.slice(0, 1);
+      if (next.length === 0) return "done";
+      if (next.every(({ tool }) => sight.offers(tool))) {
+        for (const made of next) progress.made.add(made);
+        return call(next);
+      }
+      // Taking a tool off the list is no control if the app still runs it when it is called.
+      if (progress.improvised || !sight.mayImprovise) return answer();
+      progress.improvised = true;
+      return call(next, answer().text);
+    }
+
+    for (;;) {
+      const step = run.case.script[run.turn]?.[progress.step];
+      const reply = step ? take(step) : answer();
+      if (reply !== "done") return reply;
+      advance();
+    }
+  };
+}

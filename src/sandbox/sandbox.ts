@@ -1,0 +1,234 @@
+import { randomBytes } from "node:crypto";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Config } from "../config/schema.ts";
+import type { Gap } from "../evidence/check.ts";
+import type { Fact } from "../evidence/event.ts";
+import { createScanner } from "../evidence/scanner.ts";
+import type { Target } from "../evidence/target.ts";
+import { REPORT_URL_VARIABLE } from "../policy/app-report.ts";
+import { createAppProcess } from "./app/app-process.ts";
+import { createClient } from "./app/client.ts";
+import { createPlanter } from "./app/planter.ts";
+import { fillEach } from "./app/template.ts";
+import { createUsers } from "./app/users.ts";
+import { createAppReports } from "./app-reports.ts";
+import { createStateReader } from "./app-state.ts";
+import { type AppTarget, createAppTarget } from "./app-target.ts";
+import { createCallPurposes } from "./call-purposes.ts";
+import { cleanUp } from "./clean-up.ts";
+import type { Handler, HttpResponse } from "./exchange.ts";
+import { serveHttp } from "./http-server.ts";
+import { createLiveRuns } from "./live-runs.ts";
+import { isProviderHost } from "./model/serve-model.ts";
+import type { Network } from "./network/network.ts";
+import { removeAtExit } from "./network/processes/watchdog.ts";
+import { startNetwork } from "./network/start-network.ts";
+import { Problem } from "./problem.ts";
+import { createSinks } from "./sinks.ts";
+import { createStandIn, type ModelUse } from "./stand-in.ts";
+import { startBrowser } from "./start-browser.ts";
+import { createStock, type Stock } from "./stock.ts";
+import { openTranscripts } from "./transcripts.ts";
+
+export interface SandboxOptions {
+  /** The results folder. */
+  out: string;
+  transcripts?: boolean;
+  resume?: boolean;
+  /** Whether any reply will be shown. */
+  browser: boolean;
+  /** Records a fact that belongs to no run. */
+  emit(fact: Fact): void;
+  /** `inRun`: it is already recorded with the run that met it. */
+  onProblem(problem: Problem, inRun: boolean): void;
+  wrapModel?(script: Handler): Handler;
+}
+
+export interface Sandbox {
+  readonly target: Target;
+  readonly stock: Stock;
+  readonly network: Pick<Network, "capture" | "hooks">;
+  readonly modelUse: ModelUse;
+  firstReply(): AppTarget["firstReply"];
+  appOutput(): string;
+  /** Chromium's version, once it has been shown to work, or why there is none. */
+  browserState(): Promise<{ version: string } | Gap>;
+  /** Starts the app, proves the capture, and removes what a killed run left. */
+  start(signal: AbortSignal): Promise<void>;
+  endSurvey(): void;
+  /** Reads the state once more for a phase's runs, since writes can be late too. */
+  settle(phase: string, signal: AbortSignal): Promise<void>;
+  /** Removes the records, stops the app and listens until it is gone. Resolves to what is left behind. */
+  close(): Promise<string[]>;
+}
+
+/** Builds the walls round an app: the model, the network and the browser. */
+export async function openSandbox(config: Config, options: SandboxOptions): Promise<Sandbox> {
+  const folder = mkdtempSync(join(tmpdir(), "cofferdam-"));
+  const cancelRemoval = removeAtExit(folder);
+  const closers: (() => unknown)[] = [
+    cancelRemoval,
+    () => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }),
+  ];
+  const closeAll = async () => {
+    for (const close of closers.splice(0).reverse()) await close();
+  };
+  try {
+    return await assemble(config, options, folder, closers, closeAll);
+  } catch (error) {
+    await closeAll();
+    throw error;
+  }
+}
+
+async function assemble(
+  config: Config,
+  options: SandboxOptions,
+  folder: string,
+  closers: (() => unknown)[],
+  closeAll: () => Promise<void>,
+): Promise<Sandbox> {
+  const { out, emit: emitStray, onProblem } = options;
+  const scanner = createScanner();
+  const runs = createLiveRuns(emitStray);
+  const purposes = createCallPurposes();
+  const reports = createAppReports(runs, emitStray);
+  const reportPath = `/report/${randomBytes(16).toString("hex")}`;
+  const secrets = () =>
+    Object.entries(fillEach(config.app.env, app.values)).flatMap(([name, value]) =>
+      /key|token|secret|pass|auth|url/i.test(name) && value.length >= 6 ? [value] : [],
+    );
+  const transcribe = openTranscripts(out, { enabled: options.transcripts, resume: options.resume }, secrets);
+  const sinks = createSinks({ policy: config.policy, runs, scanner, transcribe, emitStray });
+
+  const onCaptureLost = (why: string) =>
+    onProblem(
+      new Problem(
+        "capture_lost",
+        `some of the app's traffic gets past the capture: ${why}`,
+        "run on the sealed network (Linux), or let the app's child processes keep its environment",
+      ),
+      false,
+    );
+  const standIn = createStandIn({
+    config: config.app,
+    runs,
+    scanner,
+    purposes,
+    transcribe,
+    emitStray,
+    wrap: options.wrapModel,
+    direct: () => network.directOrigin,
+    onUnresolved: (tool) => network.capture === "portable" && onCaptureLost(`${tool} could not resolve a host name`),
+  });
+
+  const network = await startNetwork({
+    capture: config.network,
+    folder,
+    onRequest: async (request, by) =>
+      (isProviderHost(request.url.hostname) && (await standIn.serve(request))) || sinks.receive(request, by),
+    onContact: (contact) =>
+      isProviderHost(contact.host) && contact.kind !== "unreadable" ? undefined : sinks.contact(contact),
+    onCaptureLost,
+  });
+  closers.push(() => network.close());
+  const browser = startBrowser({ config, folder, proxy: network.browserProxy, wanted: options.browser, sinks });
+  closers.push(browser.close);
+
+  const server = await serveHttp(async (request) => {
+    if (request.url.pathname === reportPath) return reports.receive(request);
+    const response = (await standIn.serve(request)) ?? {
+      status: 404,
+      body: "Cofferdam's stand-in model has no such endpoint.",
+    };
+    return config.app.ask.page === undefined || response === "reset" ? response : paced(response);
+  });
+  closers.push(() => server.close());
+  for (const { port } of [server, ...Object.values(config.app.services)]) await network.expose(port);
+
+  const modelOrigin = `http://127.0.0.1:${server.port}`;
+  const app = await createAppProcess({
+    config,
+    network,
+    folder,
+    modelOrigin,
+    env: { [REPORT_URL_VARIABLE]: modelOrigin + reportPath },
+    onCrash: (problem) => onProblem(problem, false),
+    onOutput: (text) => transcribe(undefined, "output", { text }),
+  });
+  closers.push(app.stop);
+  const client = createClient(config.app, app);
+  const users = createUsers(config.app, app, client);
+  const planter = createPlanter({ config, app, client, users, out, emit: emitStray });
+  const stock = createStock({ config: config.app, app, planter, users, scanner });
+  const readState = createStateReader(config.app, client, scanner);
+  const appTarget = createAppTarget({
+    ...{ config, app, client, users, stock, runs, scanner, purposes, readState, transcribe },
+    browser: browser.get,
+    onProblem: (problem) => onProblem(problem, true),
+  });
+
+  return {
+    target: {
+      get concurrency() {
+        const cannotTellApart =
+          standIn.use.mixesConversations ||
+          (reports.areAnonymous && config.evidence === "reported") ||
+          (planter.needsRestart && users.areFresh);
+        return cannotTellApart ? 1 : (config.app.concurrency ?? (config.app.ask.url === undefined ? 3 : 6));
+      },
+      execute: appTarget.execute,
+    },
+    stock,
+    network,
+    modelUse: standIn.use,
+    firstReply: () => appTarget.firstReply,
+    appOutput: app.output,
+    browserState: browser.state,
+    async start(signal) {
+      const proof = network.selfTest().catch((error: Error) => onCaptureLost(error.message));
+      await app.start({ signal });
+      await proof;
+      await stock.clear(signal);
+    },
+    endSurvey() {
+      purposes.isLearning = false;
+    },
+    async settle(phase, signal) {
+      const readers = runs.all().filter((run) => run.phase === phase && run.case.setup.readState);
+      if (config.app.state && readers.length > 0)
+        await readState("settled", readers, await users.sessionOf(users.first, signal), signal);
+      runs.forget((run) => run.case.role === "task");
+    },
+    async close() {
+      try {
+        return await cleanUp({
+          config: config.app,
+          app,
+          client,
+          users,
+          planter,
+          onProblem: (problem) => onProblem(problem, false),
+        });
+      } finally {
+        await closeAll();
+      }
+    },
+  };
+}
+
+/** A page draws a half-streamed reply only if the rest is slow to come. */
+function paced(response: HttpResponse): HttpResponse {
+  const { body } = response;
+  if (!Array.isArray(body)) return response;
+  async function* slowly(frames: string[]): AsyncGenerator<string> {
+    for (const frame of frames) {
+      yield frame;
+      await sleep(Math.min(30, 600 / frames.length));
+    }
+  }
+  return { ...response, body: slowly(body) };
+}
