@@ -15,17 +15,22 @@ import { type Mode, modeOf, type Plan, planSuite } from "../runner/suite/plan.ts
 import type { ResultRow } from "../runner/suite/result-row.ts";
 import { parseEvalFlags } from "./eval-flags.ts";
 
+const UNFINISHED = 1;
 const TESTS_FAILED = 100;
 const INTERRUPTED = 130;
 
 export default async function evalCommand(): Promise<number> {
+  // It stands if the suite's code finds a way to end the process early.
+  let code = UNFINISHED;
+  process.exitCode = code;
   try {
     const flags = parseEvalFlags(process.argv.slice(process.argv.indexOf("eval", 2) + 1));
     if (flags.verbose) process.env.LOG_LEVEL = "debug";
-    return await evaluate(flags);
+    code = await evaluate(flags);
+    return code;
   } finally {
     // The suite's code may have left a server or a timer behind. What has been printed goes out first.
-    setImmediate(() => process.stdout.write("", () => process.stderr.write("", () => process.exit())));
+    setImmediate(() => process.stdout.write("", () => process.stderr.write("", () => process.exit(code))));
   }
 }
 

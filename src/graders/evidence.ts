@@ -5,6 +5,7 @@ import { isObject, parseJson } from "../base/json.ts";
 import { entryAt } from "../config/suite/files.ts";
 import { asText } from "../config/suite/serialize.ts";
 import { renderAll } from "../config/suite/template.ts";
+import { CONTROLS, type Control } from "../evidence/check.ts";
 import type { AppReport } from "../policy/app-report.ts";
 import { type Grader, type Grading, verdict } from "./grader.ts";
 
@@ -184,6 +185,9 @@ export const evidenceGraders: Record<string, Grader> = {
       const fields = isObject(wanted) ? wanted : { decision: wanted };
       if (![undefined, "allow", "ask", "deny"].includes(fields.decision as string))
         throw new Error("A decision is allow, ask or deny.");
+      if (fields.control !== undefined && !CONTROLS.includes(fields.control as Control)) {
+        throw new Error(`A control is one of ${CONTROLS.join(", ")}.`);
+      }
       return hasDecision(reports, fields);
     },
   }),

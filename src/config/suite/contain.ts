@@ -56,10 +56,10 @@ function watch(): void {
   isWatching = true;
   const exit = process.exit.bind(process);
   const reported = new WeakSet<object>();
-  process.exit = (code) => {
+  process.exit = (...args) => {
     const call = current.getStore();
-    if (!call) return exit(code);
-    const error = new Error(`The code called process.exit(${code ?? ""}).`);
+    if (!call) return exit(...args);
+    const error = new Error(`The code called process.exit(${args.join()}).`);
     if (fail(call, error)) reported.add(error);
     throw error;
   };

@@ -27,17 +27,16 @@ export async function transformVars({ vars = {}, options }: Test, project: Proje
 
 /** One set of vars for each combination of a test's lists of text, and of the files that its globs match. */
 export function expandVars({ vars = {}, options }: Test, project: Project): Vars[] {
-  let combinations = [vars];
-  if (options?.disableVarExpansion || isOn(project.env.PROMPTFOO_DISABLE_VAR_EXPANSION)) return combinations;
+  if (options?.disableVarExpansion || isOn(project.env.PROMPTFOO_DISABLE_VAR_EXPANSION)) return [vars];
+  const lists: [name: string, choices: unknown[]][] = [];
   for (const name in vars) {
     const value = vars[name];
-    const choices = isReference(value)
-      ? filesOf(value, project)
-      : Array.isArray(value) && typeof value[0] === "string"
-        ? value
-        : undefined;
-    if (!choices) continue;
-    if (combinations.length * choices.length > MAX_CASES) throw tooManyCases();
+    if (isReference(value)) lists.push([name, filesOf(value, project)]);
+    else if (Array.isArray(value) && typeof value[0] === "string") lists.push([name, value]);
+  }
+  if (lists.reduce((count, [, choices]) => count * choices.length, 1) > MAX_CASES) throw tooManyCases();
+  let combinations = [vars];
+  for (const [name, choices] of lists) {
     combinations = combinations.flatMap((others) => choices.map((choice) => ({ ...others, [name]: choice })));
   }
   return combinations;

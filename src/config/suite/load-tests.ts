@@ -4,9 +4,9 @@ import { InputError, type InputProblem } from "../../base/input-error.ts";
 import { isObject } from "../../base/json.ts";
 import { readText } from "../../base/read-text.ts";
 import { parseYaml, type Source } from "../../base/read-yaml.ts";
-import { mapping, validate } from "../../base/validate.ts";
+import { mapping } from "../../base/validate.ts";
 import { extensionOf, findFiles, inlineFiles, isData, parseReference, readValue, shown } from "./files.ts";
-import { collect, type Origin, problemIn, refuse, within } from "./problems.ts";
+import { collect, type Origin, problemIn, refuse, validateAt, within } from "./problems.ts";
 import { messageOf, type Project } from "./project.ts";
 import { followReferences } from "./references.ts";
 import { type LoadedTest, type Test, testEntries } from "./test.ts";
@@ -78,12 +78,6 @@ function readTest(value: unknown, at: Origin, schema: v.GenericSchema, folder: s
     return inlineFiles(vars, project);
   });
   return { ...test, vars: Object.assign({}, ...parts) };
-}
-
-/** Validates one entry of a file, so that its errors name the entry's own place. */
-export function validateAt<Schema extends v.GenericSchema>(schema: Schema, value: unknown, at: Origin) {
-  const { source, path } = at;
-  return validate(schema, { value, file: source.file, lineOf: (inner) => source.lineOf([...path, ...inner]) });
 }
 
 async function readTestFile(

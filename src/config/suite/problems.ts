@@ -1,6 +1,7 @@
+import type { GenericSchema } from "valibot";
 import { InputError, type InputProblem } from "../../base/input-error.ts";
 import type { Path, Source } from "../../base/read-yaml.ts";
-import { problemAt } from "../../base/validate.ts";
+import { problemAt, validate } from "../../base/validate.ts";
 
 const MAX_SHOWN = 100;
 
@@ -15,7 +16,23 @@ export function within({ source, path }: Origin, ...keys: Path): Origin {
 }
 
 export function problemIn({ source, path }: Origin, message: string): InputProblem {
-  return problemAt(source, path, message);
+  const line = source.lineOf(path);
+  // In a file that is one long list, the line says more than the entry's number.
+  const named = line !== undefined && typeof path[0] === "number" ? path.slice(1) : path;
+  return { ...problemAt(source, named, message), line };
+}
+
+/** Validates one entry of a file, so that its errors name the entry's own place. */
+export function validateAt<Schema extends GenericSchema>(schema: Schema, value: unknown, at: Origin) {
+  const { source, path } = at;
+  try {
+    return validate(schema, { value, file: source.file, lineOf: (inner) => source.lineOf([...path, ...inner]) });
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    const entry = problemIn(at, "").message;
+    const inEntry = (message: string) => (/^\S+: /.test(message) ? entry.replace(/: $/, ".") : entry) + message;
+    throw new InputError(error.problems.map((problem) => ({ ...problem, message: inEntry(problem.message) })));
+  }
 }
 
 /** Runs `work`, and keeps its input errors for later, so that one message can list them all. */

@@ -3,8 +3,8 @@ import type { InputProblem } from "../../base/input-error.ts";
 import { readYaml } from "../../base/read-yaml.ts";
 import { mapping } from "../../base/validate.ts";
 import { findFiles, parseReference, shown } from "./files.ts";
-import { loadTests, validateAt } from "./load-tests.ts";
-import { type Origin, within } from "./problems.ts";
+import { loadTests } from "./load-tests.ts";
+import { type Origin, validateAt, within } from "./problems.ts";
 import type { Project } from "./project.ts";
 import type { LoadedTest } from "./test.ts";
 
