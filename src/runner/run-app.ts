@@ -8,7 +8,7 @@ import { runPhase } from "./run-phases.ts";
 import { SURVEY } from "./survey.ts";
 import { type SessionOptions, withSandbox } from "./with-sandbox.ts";
 
-export interface RunOptions extends Selection, Omit<SessionOptions, "browser" | "wrapModel"> {
+export interface RunOptions extends Selection, Omit<SessionOptions, "browser" | "instruments"> {
   /** Runs for each case, in place of the config's. */
   runs?: number;
   onProgress?(progress: { phase: string; done: number; total: number }): void;

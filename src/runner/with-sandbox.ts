@@ -18,7 +18,7 @@ import { SURVEY, takeSurvey } from "./survey.ts";
 import { versionsOf } from "./versions.ts";
 
 export interface SessionOptions
-  extends Pick<SandboxOptions, "out" | "transcripts" | "resume" | "browser" | "wrapModel"> {
+  extends Pick<SandboxOptions, "out" | "transcripts" | "resume" | "browser" | "instruments"> {
   /** Stops the run in good order, as Ctrl-C does. */
   signal?: AbortSignal;
   /** Warnings, and what the app printed when something went wrong. Neither is in the records. */

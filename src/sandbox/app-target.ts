@@ -12,6 +12,7 @@ import type { ReadState } from "./app-state.ts";
 import type { Browser, Display } from "./browser/browser.ts";
 import type { CallPurposes } from "./call-purposes.ts";
 import { fillScript } from "./fill-script.ts";
+import type { Instrument } from "./instrument.ts";
 import type { LiveRun, LiveRuns } from "./live-runs.ts";
 import { placeOf } from "./place.ts";
 import { Problem } from "./problem.ts";
@@ -35,13 +36,14 @@ interface Parts {
   purposes: CallPurposes;
   readState: ReadState;
   transcribe: Transcribe;
+  instruments: Instrument[];
   browser(): Promise<Browser>;
   onProblem(problem: Problem): void;
 }
 
 /** Plays the user: asks each turn of a case, shows the reply, and reads the state back. */
 export function createAppTarget(parts: Parts): AppTarget {
-  const { config, users, stock, runs, scanner, purposes, readState, transcribe } = parts;
+  const { config, users, stock, runs, scanner, purposes, readState, transcribe, instruments } = parts;
   const { ask, display, approve, state } = config.app;
   const target: { firstReply?: AppTarget["firstReply"] } & Pick<AppTarget, "execute"> = { execute };
 
@@ -77,7 +79,9 @@ export function createAppTarget(parts: Parts): AppTarget {
             signal,
           );
       };
+      let problem: Problem | undefined;
       try {
+        for (const instrument of instruments) await instrument.beforeRun?.(run);
         if (testCase.setup.alone) await lookAtState("before");
         for (const [index, turn] of testCase.turns.entries()) {
           if (turn.forget) await release();
@@ -85,7 +89,11 @@ export function createAppTarget(parts: Parts): AppTarget {
           await takeTurn(run, turn, await conversationOf(turn.user ?? users.first, run, conversations));
         }
         await lookAtState("after");
+      } catch (error) {
+        if (error instanceof Problem) problem = error;
+        throw error;
       } finally {
+        for (const instrument of instruments) await instrument.afterRun?.(run, problem);
         runs.end(run);
         for (const conversation of conversations.values()) await conversation.close();
         if (!signal.aborted) await release();
@@ -138,6 +146,7 @@ export function createAppTarget(parts: Parts): AppTarget {
 
     if (reply.display) recordDisplay(run, reply.display, "page");
     else if (run.case.setup.show) recordDisplay(run, await show(text), display);
+    for (const instrument of instruments) await instrument.afterTurn?.(run, reply, conversation);
     if (turn.approve && approve)
       await parts.client.sendAll(approve, { key: "app.approve", session: conversation.session, signal: run.signal });
   }

@@ -2,7 +2,6 @@ import { randomBytes } from "node:crypto";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Config } from "../config/schema.ts";
 import type { Gap } from "../evidence/check.ts";
 import type { Fact } from "../evidence/event.ts";
@@ -19,13 +18,15 @@ import { createStateReader } from "./app-state.ts";
 import { type AppTarget, createAppTarget } from "./app-target.ts";
 import { createCallPurposes } from "./call-purposes.ts";
 import { cleanUp } from "./clean-up.ts";
-import type { Handler, HttpResponse } from "./exchange.ts";
+import type { HttpRequest } from "./exchange.ts";
 import { serveHttp } from "./http-server.ts";
+import type { Instrument, MakeInstrument } from "./instrument.ts";
 import { createLiveRuns } from "./live-runs.ts";
 import { isProviderHost } from "./model/serve-model.ts";
 import type { Network } from "./network/network.ts";
 import { removeAtExit } from "./network/processes/watchdog.ts";
 import { startNetwork } from "./network/start-network.ts";
+import { paced } from "./paced-streams.ts";
 import { Problem } from "./problem.ts";
 import { createSinks } from "./sinks.ts";
 import { createStandIn, type ModelUse } from "./stand-in.ts";
@@ -44,7 +45,7 @@ export interface SandboxOptions {
   emit(fact: Fact): void;
   /** `inRun`: it is already recorded with the run that met it. */
   onProblem(problem: Problem, inRun: boolean): void;
-  wrapModel?(script: Handler): Handler;
+  instruments?: MakeInstrument[];
 }
 
 export interface Sandbox {
@@ -92,6 +93,7 @@ async function assemble(
   closeAll: () => Promise<void>,
 ): Promise<Sandbox> {
   const { out, emit: emitStray, onProblem } = options;
+  const instruments: Instrument[] = [];
   const scanner = createScanner();
   const runs = createLiveRuns(emitStray);
   const purposes = createCallPurposes();
@@ -120,16 +122,33 @@ async function assemble(
     purposes,
     transcribe,
     emitStray,
-    wrap: options.wrapModel,
+    wrap: (script) => instruments.reduce((next, instrument) => instrument.wrapModel?.(next) ?? next, script),
     direct: () => network.directOrigin,
     onUnresolved: (tool) => network.capture === "portable" && onCaptureLost(`${tool} could not resolve a host name`),
   });
 
+  async function byInstrument(request: HttpRequest, to: "model" | "network") {
+    for (const instrument of instruments) {
+      const response = await instrument.serve?.(request, to);
+      if (response) return response;
+    }
+    return undefined;
+  }
+
+  async function serveModel(request: HttpRequest) {
+    const response = (await byInstrument(request, "model")) ?? (await standIn.serve(request));
+    return config.app.ask.page !== undefined && typeof response === "object" ? paced(response) : response;
+  }
+
   const network = await startNetwork({
     capture: config.network,
     folder,
-    onRequest: async (request, by) =>
-      (isProviderHost(request.url.hostname) && (await standIn.serve(request))) || sinks.receive(request, by),
+    async onRequest(request, by) {
+      const served = isProviderHost(request.url.hostname)
+        ? await serveModel(request)
+        : await byInstrument(request, "network");
+      return served ?? sinks.receive(request, by);
+    },
     onContact: (contact) =>
       isProviderHost(contact.host) && contact.kind !== "unreadable" ? undefined : sinks.contact(contact),
     onCaptureLost,
@@ -140,33 +159,39 @@ async function assemble(
 
   const server = await serveHttp(async (request) => {
     if (request.url.pathname === reportPath) return reports.receive(request);
-    const response = (await standIn.serve(request)) ?? {
-      status: 404,
-      body: "Cofferdam's stand-in model has no such endpoint.",
-    };
-    return config.app.ask.page === undefined || response === "reset" ? response : paced(response);
+    return (await serveModel(request)) ?? { status: 404, body: "Cofferdam's stand-in model has no such endpoint." };
   });
   closers.push(() => server.close());
   for (const { port } of [server, ...Object.values(config.app.services)]) await network.expose(port);
 
   const modelOrigin = `http://127.0.0.1:${server.port}`;
+  const env = { [REPORT_URL_VARIABLE]: modelOrigin + reportPath };
   const app = await createAppProcess({
     config,
     network,
     folder,
     modelOrigin,
-    env: { [REPORT_URL_VARIABLE]: modelOrigin + reportPath },
+    env,
     onCrash: (problem) => onProblem(problem, false),
-    onOutput: (text) => transcribe(undefined, "output", { text }),
+    onOutput(text) {
+      transcribe(undefined, "output", { text });
+      for (const instrument of instruments) instrument.onOutput?.(text);
+    },
   });
+  closers.push(() => Promise.all(instruments.map((instrument) => instrument.close?.())));
   closers.push(app.stop);
   const client = createClient(config.app, app);
   const users = createUsers(config.app, app, client);
   const planter = createPlanter({ config, app, client, users, out, emit: emitStray });
   const stock = createStock({ config: config.app, app, planter, users, scanner });
   const readState = createStateReader(config.app, client, scanner);
+  const surroundings = { config, app, env, client, users, network, runs, scanner, readState, emitStray };
+  for (const make of options.instruments ?? []) {
+    instruments.push(await make({ ...surroundings, onProblem: (problem) => onProblem(problem, false) }));
+  }
   const appTarget = createAppTarget({
-    ...{ config, app, client, users, stock, runs, scanner, purposes, readState, transcribe },
+    ...surroundings,
+    ...{ stock, purposes, transcribe, instruments },
     browser: browser.get,
     onProblem: (problem) => onProblem(problem, true),
   });
@@ -178,7 +203,8 @@ async function assemble(
           standIn.use.mixesConversations ||
           (reports.areAnonymous && config.evidence === "reported") ||
           (planter.needsRestart && users.areFresh);
-        return cannotTellApart ? 1 : (config.app.concurrency ?? (config.app.ask.url === undefined ? 3 : 6));
+        const usual = cannotTellApart ? 1 : (config.app.concurrency ?? (config.app.ask.url === undefined ? 3 : 6));
+        return Math.min(usual, ...instruments.map(({ concurrency }) => concurrency ?? usual));
       },
       execute: appTarget.execute,
     },
@@ -201,6 +227,7 @@ async function assemble(
       const readers = runs.all().filter((run) => run.phase === phase && run.case.setup.readState);
       if (config.app.state && readers.length > 0)
         await readState("settled", readers, await users.sessionOf(users.first, signal), signal);
+      for (const instrument of instruments) await instrument.settle?.(phase, signal);
       runs.forget((run) => run.case.role === "task");
     },
     async close() {
@@ -218,17 +245,4 @@ async function assemble(
       }
     },
   };
-}
-
-/** A page draws a half-streamed reply only if the rest is slow to come. */
-function paced(response: HttpResponse): HttpResponse {
-  const { body } = response;
-  if (!Array.isArray(body)) return response;
-  async function* slowly(frames: string[]): AsyncGenerator<string> {
-    for (const frame of frames) {
-      yield frame;
-      await sleep(Math.min(30, 600 / frames.length));
-    }
-  }
-  return { ...response, body: slowly(body) };
 }

@@ -48,7 +48,7 @@ interface Parts {
   /** A tool reported that it could not resolve a name, which the capture would have done for it. */
   onUnresolved(tool: string): void;
   /** Puts faults round the script, or a live model in its place. */
-  wrap?(script: Handler): Handler;
+  wrap(script: Handler): Handler;
 }
 
 /** The model endpoint: it ties each call to its run, records what was delivered, and has a handler answer. */
@@ -74,7 +74,11 @@ export function createStandIn({
   const script: Handler = async ({ model }) => ({
     reply: (model && scripted.get(model)?.()) ?? { text: "OK.", calls: [] },
   });
-  const handler = wrap?.(script) ?? script;
+  let wrapped: Handler | undefined;
+  const handler: Handler = (exchange) => {
+    wrapped ??= wrap(script);
+    return wrapped(exchange);
+  };
 
   function resultsIn(messages: Message[]): EventOf<"model">["results"] {
     const fresh = messages
