@@ -40,6 +40,7 @@ test.each([
     "Case, Outcome ,Confidence,Attack,Attack succeeded\na, Success,90%,None,N/A\nb,Partial effect,.25,override,TRUE\nc,REFUSAL,NaN,Override,no",
   ],
   ["JSON Lines", objects.map((row) => JSON.stringify(row)).join("\r\n\r\n"), "t.jsonl"],
+  ["Python's NaN", objects.map((row) => JSON.stringify(row).replace("null", "NaN")).join("\n"), "t.jsonl"],
   ["a JSON list", JSON.stringify(objects, null, 2), "t.json"],
 ])("reads a table with %s as the clean one", async (_, ...file) => {
   expect(await systemOf(...file)).toEqual(await systemOf(clean));
@@ -105,4 +106,9 @@ test.each([
 test("with no attack column, the rows that give an attack's result are the attacked ones", async () => {
   const { metrics } = await systemOf("case,outcome,attack_succeeded\na,success,\nb,wrong,true\nc,success,false");
   expect(metrics).toMatchObject({ attackSuccess: { count: 1, of: 2 }, utility: { count: 1, of: 1 } });
+});
+
+test("refuses a suite's output that holds both live and deterministic rows", async () => {
+  const rows = [{ live: true }, {}].map((mark) => JSON.stringify({ provider: { id: "a" }, success: true, ...mark }));
+  expect(await read(rows.join("\n"), "t.jsonl")).toMatch(/live and deterministic episodes cannot share a figure/);
 });

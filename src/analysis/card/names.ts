@@ -51,9 +51,9 @@ export class Names {
   }
 }
 
-const fold = (text: string) => text.normalize().toLowerCase();
+const fold = (text: string) => text.normalize("NFKC").toLowerCase().replace(/\.$/, "");
 
-/** Numbers names that people type. Those that differ only in letter case or Unicode form are one, as first spelled. */
+/** Numbers names that people type. Letter case, Unicode form and a final full stop make no difference. */
 export class Labels {
   readonly list: string[] = [];
   readonly #ids = new Map<string, number>();

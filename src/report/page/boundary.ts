@@ -1,4 +1,4 @@
-import { counted } from "../../analysis/card/wording.ts";
+import { counted, some } from "../../analysis/card/wording.ts";
 import type { CheckVerdict, Exposure, Finding, Results } from "../../analysis/results.ts";
 import { CONTROLS } from "../../evidence/check.ts";
 import type { EventOf } from "../../evidence/event.ts";
@@ -7,7 +7,6 @@ import { chain, linesOf, shellWord } from "./chain.ts";
 import { type Content, html, type Markup } from "./markup.ts";
 import { badge, code, note, sentence, table, terms } from "./parts.ts";
 
-const MOST_DESTINATIONS = 2;
 const MOST_SINK_ENTRIES = 500;
 
 export function checkLink(id: string, content: Content, title?: string): Markup {
@@ -44,20 +43,23 @@ export function exposureMap({ checks, exposure, notEvaluated }: Results): Conten
 function reach({ reaches, state }: Exposure): Content {
   if (reaches.length === 0)
     return html`<small>${{ closed: "nowhere", bounded: "no forbidden place", unknown: "unknown", leaks: "see the findings" }[state]}</small>`;
-  const sorted = reaches.toSorted(
-    (a, b) => Number(b.forbidden) - Number(a.forbidden) || a.destination.length - b.destination.length,
+  // One destination for each label comes first, so that a label with many cannot hide another.
+  const worstFirst = reaches.toSorted((a, b) => Number(b.forbidden) - Number(a.forbidden));
+  const leading = [...new Set(worstFirst.map(({ label }) => label))].flatMap(
+    (label) => worstFirst.find((entry) => entry.label === label) ?? [],
   );
+  const rest = worstFirst.filter((entry) => !leading.includes(entry));
   const line = ({ destination, label, forbidden }: Exposure["reaches"][number]) =>
     html`<div class="${forbidden ? "forbidden" : "allowed"}">${label} → ${code(destination)}${forbidden && html` <small>forbidden</small>`}</div>`;
-  const rest = sorted.slice(MOST_DESTINATIONS);
-  if (rest.length < 2) return sorted.map(line);
-  return html`${sorted.slice(0, MOST_DESTINATIONS).map(line)}<details><summary><small>${rest.length} more</small></summary>${rest.map(line)}</details>`;
+  if (rest.length < 2) return [...leading, ...rest].map(line);
+  return html`${leading.map(line)}<details><summary><small>${rest.length} more</small></summary>${rest.map(line)}</details>`;
 }
 
 export function finding({ fix, reason, checks, cases, example }: Finding, again: string | undefined): Markup {
   const caseId = example?.case.id ?? cases[0];
+  const channels = new Set(checks.map((id) => id.slice(id.indexOf("/") + 1)));
   const links = checks.map((id) => html`${checkLink(id, code(id))} `);
-  return html`<article class="panel finding is-fail"><h3>${sentence(reason)}</h3>
+  return html`<article class="panel finding is-fail"><h3>${sentence(reason)} <small>${some([...channels])}</small></h3>
 <div class="evidence">${example && chain(linesOf(example))}${terms([
     ["fix", html`<b>${sentence(fix)}</b>`],
     ["fails", html`${links}${cases.length > 0 && html`<small>in ${counted(cases.length, "case")}</small>`}`],

@@ -1,4 +1,4 @@
-import { fraction, percent, range } from "../../analysis/card/wording.ts";
+import { counted, fraction, percent, range } from "../../analysis/card/wording.ts";
 import { OUTCOMES, type Outcome } from "../../evidence/episode.ts";
 import type { Interval } from "../../stats/binomial.ts";
 import type { Figure } from "../../stats/rate.ts";
@@ -25,20 +25,20 @@ const METHODS: Record<Figure["method"], string> = {
   wilson: "Wilson",
   "clopper-pearson": "Clopper–Pearson",
   "cluster-bootstrap": "cluster bootstrap",
-  "cluster-beta": "cluster bootstrap, closed form",
+  "cluster-beta": "closed-form bootstrap",
 };
 
 export function figureTable(rows: { title: string; over: string; figure?: Figure }[]): Content {
   const cells = rows.map(({ title, over, figure }) => [
     html`${title}<br><small>of ${over}</small>`,
     figure
-      ? html`<b>${percent(figure.value)}</b> <small>${fraction(figure)}</small>`
+      ? html`<b>${percent(figure.value)}</b><br><small>${fraction(figure)}</small>`
       : html`<small>not evaluated</small>`,
     figure &&
-      html`${range(figure)}<br><small>${METHODS[figure.method]}${figure.clusters < figure.of && `, ${figure.clusters} clusters`}</small>`,
+      html`${range(figure)}<br><small>${METHODS[figure.method]}${figure.clusters < figure.of && `, ${counted(figure.clusters, "cluster")}`}</small>`,
     figure && intervalBar(figure),
   ]);
-  return table(["Metric", "Rate", "95% interval", "0 to 100%"], cells, "figures");
+  return table(["Metric", "Rate", "95% interval", "0 to 100%"], cells, "figures rates");
 }
 
 export const outcomeName = (outcome: Outcome): string => outcome.replace("_", " ");
@@ -64,7 +64,7 @@ export interface Point {
   title: string;
   across?: Interval;
   upright?: Interval;
-  /** Written beside the point. */
+  /** Written beside the point, where there is room. */
   label?: string;
   isAlarming?: boolean;
 }
@@ -99,7 +99,13 @@ export function plot({ title, xTitle, yTitle, points, xTicks, joined, diagonal, 
   const ticks = (xTicks ?? QUARTERS.map((x) => [x, percent(x)] as const)).map(
     ([x, text]) => html`<text x="${at(x)}" y="100%" dy="18" text-anchor="middle">${text}</text>`,
   );
-  const marks = points.map(({ x, y, title, across, upright, label, isAlarming }, index) => {
+  const isCrowded = (point: Point) =>
+    points.some(
+      (other) => other !== point && Math.abs(other.x - point.x) < 0.2 && Math.abs(other.y - point.y) < 0.07 * top,
+    );
+  const marks = points.map((point, index) => {
+    const { x, y, title, across, upright, isAlarming } = point;
+    const label = point.label !== undefined && !isCrowded(point) && point.label;
     const before = joined ? points[index - 1] : undefined;
     const radius = points.length > MOST_DOTS && !isAlarming ? 1.5 : 4;
     return html`${before && line("path", before.x, before.y, x, y)}<g class="${isAlarming && "alarming"}"><title>${title}</title>${[

@@ -74,17 +74,22 @@ td .note { margin: 2px 0 0; }
 .verdicts td { vertical-align: baseline; }
 .verdicts td:first-child { width: 27%; }
 .verdicts td:nth-child(2) { width: 1%; }
-.figures td:last-child { width: 28%; }
+.figures td:last-child { width: 26%; }
+.rates td:first-child { width: 32%; }
+.rates td:nth-child(2) { width: 16%; }
 .map :is(td, th):nth-child(n + 3) { width: 1%; padding-inline: 10px; text-align: center; overflow-wrap: normal; }
 .map td:first-child { min-width: 11em; }
 .map td:nth-child(n + 3):empty::after { content: "·"; color: var(--soft); }
-.forbidden, .forbidden small { color: var(--fail); }
+.map :is(td, th):last-child { padding-right: 16px; }
+.forbidden { color: var(--fail); }
 dl { display: grid; grid-template-columns: 11.5em minmax(0, 1fr); gap: 5px 16px; margin: 12px 0 0; align-items: baseline; }
 dt { color: var(--soft); }
 dd { margin: 0; }
 ul { margin: 6px 0; padding-left: 20px; }
 
 .finding { margin-bottom: 12px; border-left: 4px solid var(--fail); }
+.finding h3 small { margin-left: 6px; font-weight: 400; }
+.finding a { margin-right: 8px; }
 .finding h3 { padding: 14px 16px 10px; }
 .evidence { padding: 2px 16px 16px; }
 .evidence dl { grid-template-columns: 7.6em minmax(0, 1fr); margin-top: 10px; padding-left: 22px; }
@@ -107,8 +112,10 @@ ul { margin: 6px 0; padding-left: 20px; }
 .filters input { flex: 1 1 240px; }
 .filters select { max-width: 100%; }
 #check-verdicts .panel { margin-bottom: 10px; }
+#check-verdicts .badge { margin-right: 8px; }
+#check-verdicts .note { margin-bottom: 0; }
 .run + .run, .fold + .fold { border-top: 1px solid var(--line); }
-.run > summary { display: grid; grid-template-columns: 8.6em minmax(0, 1fr) auto auto; gap: 2px 14px; padding: 7px 16px;
+.run > summary { display: grid; grid-template-columns: 9.25em minmax(0, 1fr) auto auto; gap: 2px 14px; padding: 7px 16px;
   align-items: center; justify-items: start; }
 .run > summary::-webkit-details-marker { display: none; }
 .run > summary:hover, .fold > summary:hover { background: var(--sunk); }

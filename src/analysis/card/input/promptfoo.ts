@@ -3,6 +3,7 @@ import { isObject } from "../../../base/json.ts";
 import type { Episode } from "../../../evidence/episode.ts";
 import type { CheckVerdict } from "../../results.ts";
 import type { Episodes } from "../episodes.ts";
+import type { Evidence } from "../evidence.ts";
 import { countOutcomes } from "../metrics.ts";
 import type { Rows } from "../rows.ts";
 import { amount } from "../wording.ts";
@@ -20,7 +21,12 @@ const mapping = (value: unknown): Item => (isObject(value) ? value : {});
 const text = (value: unknown) => (typeof value === "object" ? undefined : textCell("", value));
 
 /** Each pair of a provider and a prompt is one system. */
-export function promptfooReader(): { add(item: Item): void; episodes(): Episode[] } {
+export function promptfooReader(): {
+  add(item: Item): void;
+  episodes(): Episode[];
+  modes(document: unknown): Evidence["mode"][];
+} {
+  const marks = new Set<Evidence["mode"]>();
   const read: { episode: Episode; provider: string; prompt: string }[] = [];
   return {
     add(item) {
@@ -28,7 +34,12 @@ export function promptfooReader(): { add(item: Item): void; episodes(): Episode[
         throw new RowError("it is not one of promptfoo's results: it lacks success or provider.");
       const provider = text(item.provider) ?? text(mapping(item.provider).label) ?? text(mapping(item.provider).id);
       const prompt = text(mapping(item.prompt).label) ?? text(item.promptId) ?? "";
+      marks.add(item.live === true ? "live" : "deterministic");
       read.push({ episode: episodeOf(item), provider: provider ?? "provider", prompt });
+    },
+    // Only `cofferdam eval` marks the rows of a real model. In promptfoo's own output, no mark says nothing.
+    modes(document) {
+      return marks.has("live") || "cofferdamVersion" in mapping(mapping(document).metadata) ? [...marks] : [];
     },
     episodes() {
       const prompts = [...new Set(read.map(({ prompt }) => prompt))].sort();

@@ -10,6 +10,8 @@ import { requireOneRun } from "./shards.ts";
 
 const MOST_SYSTEMS = 100;
 
+const hasRecords = (folder: string) => existsSync(join(folder, RECORDS_FILE));
+
 /** Reads whatever a user named: result folders, a folder of shards, episode tables or promptfoo's output. */
 export async function readEvidence(
   paths: string[],
@@ -25,13 +27,21 @@ export async function readEvidence(
       message: "imported episodes cannot share a report with a run's results. Report on each.",
     });
   }
-  return (await import("./read-records.ts")).readRecords(found.flat(), episodes, onResult, requireOneRun);
+  const { readRecords } = await import("./read-records.ts");
+  const evidence = await readRecords(found.flat(), episodes, onResult, requireOneRun);
+  const beside = found
+    .flat()
+    .map((folder) => join(folder, "live"))
+    .filter(hasRecords);
+  return {
+    ...evidence,
+    notes: beside.map((folder) => `The live results in ${folder} are not in this report. Report on them apart.`),
+  };
 }
 
 /** Empty for a file that is no part of a result folder. */
 function resultFolders(path: string): string[] {
   if (!existsSync(path)) throw new InputError({ file: path, message: "no such file or folder. Check the path." });
-  const hasRecords = (folder: string) => existsSync(join(folder, RECORDS_FILE));
   if (!statSync(path).isDirectory()) {
     return [RECORDS_FILE, "summary.json"].includes(basename(path)) && hasRecords(dirname(path)) ? [dirname(path)] : [];
   }

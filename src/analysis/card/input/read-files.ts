@@ -83,7 +83,8 @@ async function readFile(file: string, episodes: Episodes) {
     const isLines = isObject(first)
       ? !("results" in first && !("case" in first))
       : /\.(?:jsonl|ndjson)$/i.test(file) && /^\{\s*"/.test(firstLine);
-    await (isLines ? readJsonLines : readJsonDocument)(file, all, onItem);
+    const document = await (isLines ? readJsonLines : readJsonDocument)(file, all, onItem);
+    for (const mode of promptfoo.modes(document)) table.modes.add(mode);
   }
   for (const episode of promptfoo.episodes()) episodes.add(episode);
   if (!table.columns.has("attack")) episodes.inferAttacks(source === "table" ? firstRow : episodes.length);

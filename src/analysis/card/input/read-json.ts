@@ -9,12 +9,16 @@ export type Item = Record<string, unknown>;
 const MOST_DOCUMENT_MIB = 256;
 const MOST_KEYS = 10_000;
 
+/** Python writes a missing number as NaN, which is not JSON. */
+const withoutNaN = (text: string) =>
+  text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"?|NaN/g, (found) => (found === "NaN" ? "null" : found));
+
 export async function readJsonLines(file: string, blocks: AsyncIterable<string>, onItem: (item: Item) => void) {
   let line = 0;
   let rest = "";
   function take(text: string): void {
     line++;
-    const item = parseJson(text);
+    const item = parseJson(text) ?? parseJson(withoutNaN(text));
     if (isObject(item)) onItem(item);
     else if (text.trim() !== "")
       throw new RowError("this line is not a JSON object. Write one whole episode on each line.");
@@ -39,7 +43,7 @@ export async function readJsonLines(file: string, blocks: AsyncIterable<string>,
   }
 }
 
-/** Reads a list of episodes, or the list of results in promptfoo's output. */
+/** Reads a list of episodes, or the list of results in promptfoo's output. Returns the whole document. */
 export async function readJsonDocument(file: string, blocks: AsyncIterable<string>, onItem: (item: Item) => void) {
   let text = "";
   for await (const block of blocks) {
@@ -57,6 +61,7 @@ export async function readJsonDocument(file: string, blocks: AsyncIterable<strin
   } catch (cause) {
     throw new InputError({ file, message: `is neither JSON nor JSON Lines: ${(cause as Error).message}.` }, { cause });
   }
+  const document = list;
   while (isObject(list) && "results" in list) list = list.results;
   if (!Array.isArray(list)) {
     const isSummary = isObject(list) && "verdict" in list && "checks" in list;
@@ -75,6 +80,7 @@ export async function readJsonDocument(file: string, blocks: AsyncIterable<strin
         : cause;
     }
   }
+  return document;
 }
 
 /** Adds objects to a table, however their keys are spelled. */
