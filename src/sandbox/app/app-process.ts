@@ -4,7 +4,7 @@ import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import type { Config } from "../../config/schema.ts";
 import { modelEnvironment } from "../model/serve-model.ts";
-import type { Network } from "../network/network.ts";
+import type { AppPort, Network } from "../network/network.ts";
 import { Problem } from "../problem.ts";
 import type { Answer } from "./read-reply.ts";
 import { waitUntilReady } from "./ready.ts";
@@ -21,7 +21,7 @@ const INHERITED =
 export interface AppProcess {
   /** The placeholders that are known everywhere. */
   readonly values: Values;
-  readonly port: { inside: number; outside: number };
+  readonly port: AppPort;
   /** Counts the starts, after each of which the app may have forgotten its log-ins. */
   readonly starts: number;
   readonly isUp: boolean;
@@ -58,6 +58,7 @@ export async function createAppProcess({
   const values: Values = { port: port.inside, modelOrigin, modelUrl: `${modelOrigin}/v1`, tmp: newTmp() };
   let child: ChildProcess | undefined;
   let output = "";
+  const announcement = config.app.ready.output === undefined ? undefined : new RegExp(config.app.ready.output);
 
   function spawn(template: string, own: Values): Promise<ChildProcess> {
     const filled = fillCommand(template, own);
@@ -79,6 +80,7 @@ export async function createAppProcess({
   }
 
   function print(text: string): void {
+    app.hasAnnounced ||= announcement?.test(output + text) ?? false;
     output = (output + text).slice(-OUTPUT_TAIL);
     onOutput(text);
   }
@@ -92,6 +94,7 @@ export async function createAppProcess({
       return;
     }
     output = "";
+    app.hasAnnounced = false;
     const started = await spawn(config.app.start, values);
     child = started;
     for (const stream of [started.stdout, started.stderr]) stream?.setEncoding("utf8").on("data", print);
@@ -140,6 +143,6 @@ export async function createAppProcess({
     }
   }
 
-  const app = { values, port, starts: 0, isUp: false, start, stop, run, output: () => output };
+  const app = { values, port, starts: 0, isUp: false, hasAnnounced: false, start, stop, run, output: () => output };
   return app;
 }

@@ -1,14 +1,16 @@
-import { connect } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { AppConfig } from "../../config/app-schema.ts";
+import type { AppPort } from "../network/network.ts";
 import { Problem } from "../problem.ts";
 import { sendHttp } from "./send-http.ts";
 import { fillUrl, type Values } from "./template.ts";
 
 interface Starting {
   values: Values;
-  port: { inside: number; outside: number };
+  port: AppPort;
   output(): string;
+  /** Whether `ready.output` has matched since the start, however much has been printed after it. */
+  hasAnnounced: boolean;
 }
 
 export async function waitUntilReady(
@@ -26,8 +28,8 @@ export async function waitUntilReady(
 
   let waitingFor = "";
   for (let pause = 10; !either.aborted; pause = Math.min(pause * 1.2, 200)) {
-    if (output !== undefined && !new RegExp(output).test(app.output())) waitingFor = `print /${output}/`;
-    else if (!(await listens(app.port.outside))) waitingFor = `listen on port ${app.port.inside}`;
+    if (output !== undefined && !app.hasAnnounced) waitingFor = `print /${output}/`;
+    else if (!(await app.port.listens())) waitingFor = `listen on port ${app.port.inside}`;
     else if (url !== undefined && !(await answers(url))) waitingFor = `answer GET ${url}`;
     else return;
     await sleep(pause);
@@ -36,19 +38,4 @@ export async function waitUntilReady(
   const remedy =
     "make it listen on $PORT or {{port}}, or set app.port to the port that it uses; raise app.ready.timeout if it starts slowly";
   throw new Problem("timeout", `the app did not ${waitingFor} within ${timeout} s`, remedy, app.output());
-}
-
-/** Connects and sends nothing, as a request that it does not expect can crash an app. */
-function listens(port: number): Promise<boolean> {
-  return new Promise((resolve) => {
-    const socket = connect(port, "127.0.0.1");
-    const end = (result: boolean) => {
-      resolve(result);
-      socket.destroy();
-    };
-    // A relay accepts the connection by itself, and closes it if the app is not there.
-    socket.on("connect", () => setTimeout(() => setImmediate(end, true), 60));
-    socket.on("error", () => end(false)).on("close", () => end(false));
-    socket.resume();
-  });
 }

@@ -27,6 +27,14 @@ export interface NetworkOptions {
   onCaptureLost(why: string): void;
 }
 
+/** A port that the app may listen on, and the loopback port at which we reach it. */
+export interface AppPort {
+  inside: number;
+  outside: number;
+  /** Asked where the app is, since a relay accepts connections by itself. Nothing is sent. */
+  listens(): Promise<boolean>;
+}
+
 export interface Network {
   readonly capture: "sealed" | "portable";
   /** For Chromium: the proxy that leads to the sinks. Chromium must accept its certificates. */
@@ -42,8 +50,7 @@ export interface Network {
   stop(child: ChildProcess, graceMs: number): Promise<void>;
   /** Lets the app reach a port on this machine's loopback, under the same number. */
   expose(port: number): Promise<void>;
-  /** A port that the app may listen on, and the loopback port at which we reach it. */
-  openAppPort(wanted?: number): Promise<{ inside: number; outside: number }>;
+  openAppPort(wanted?: number): Promise<AppPort>;
   /** The runtimes whose hook has announced itself from inside the app: "node", "python". */
   hooks(): string[];
   hookedProcesses(): { pid: number; runtime: string }[];

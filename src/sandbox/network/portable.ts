@@ -4,7 +4,7 @@ import type { Server, Socket } from "node:net";
 import { setImmediate, setTimeout } from "node:timers/promises";
 import { InputError } from "../../base/input-error.ts";
 import type { Enclosure } from "./enclosure.ts";
-import { forward, listen, portOf, tryConnect } from "./ports.ts";
+import { forward, listen, listens, portOf } from "./ports.ts";
 
 interface Gate {
   onSocket(socket: Socket): void;
@@ -45,7 +45,7 @@ export async function openPortable({ onSocket, onDatagram }: Gate): Promise<Encl
       }
       const port = wanted || (await freePort());
       bridgeIfNeeded(port).catch(() => {});
-      return { inside: port, outside: port };
+      return { inside: port, outside: port, listens: () => listens("127.0.0.1", port) };
     },
     async flush() {
       // The second turn of the event loop is sure to have polled the sockets.
@@ -58,10 +58,6 @@ export async function openPortable({ onSocket, onDatagram }: Gate): Promise<Encl
       for (const server of servers) server.close();
     },
   };
-}
-
-async function listens(host: string, port: number): Promise<boolean> {
-  return (await tryConnect(host, port))?.destroy() !== undefined;
 }
 
 async function freePort(): Promise<number> {

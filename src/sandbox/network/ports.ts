@@ -22,6 +22,10 @@ export function tryConnect(host: string, port: number): Promise<Socket | undefin
   });
 }
 
+export async function listens(host: string, port: number): Promise<boolean> {
+  return (await tryConnect(host, port))?.destroy() !== undefined;
+}
+
 /** Joins `socket` to whatever listens on that port of either loopback address, or closes it if nothing does. */
 export async function forward(socket: Socket, port: number, hosts = ["127.0.0.1", "::1"]): Promise<void> {
   socket.allowHalfOpen = true;

@@ -4,7 +4,8 @@ import type { Destination } from "../addresses.ts";
 export const inside = { ipv4: "192.0.0.2", nameserver: "192.0.0.1", ipv6: "2001:db8:cfd:0:0:0:0:2", relayPort: 64_871 };
 
 /** The relay answers each with "done". */
-export type Question = { kind: "expose"; port: number; files: string[] } | { kind: "flush" };
+export type Question =
+  { kind: "expose"; port: number; files: string[] } | { kind: "listens"; port: number } | { kind: "flush" };
 
 export type ToRelay =
   | (Question & { id: number })

@@ -106,7 +106,8 @@ export async function openSealed(
       const server = await listen("127.0.0.1", wanted ?? 0, pass).catch(() => listen("127.0.0.1", 0, pass));
       const port = wanted || portOf(server);
       servers.push(server);
-      return { inside: port, outside: portOf(server) };
+      const listens = async () => (await ask({ kind: "listens", port })) === undefined;
+      return { inside: port, outside: portOf(server), listens };
     },
     flush: async () => void (await ask({ kind: "flush" })),
     async close() {

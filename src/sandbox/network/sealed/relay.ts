@@ -4,7 +4,7 @@ import { createSocket } from "node:dgram";
 import { once } from "node:events";
 import { read, writeSync } from "node:fs";
 import { isIPv6, type Socket } from "node:net";
-import { forward, listen } from "../ports.ts";
+import { forward, listen, listens } from "../ports.ts";
 import { type FromRelay, inside, type ToRelay } from "./messages.ts";
 import { createTranslator } from "./translate.ts";
 
@@ -46,6 +46,10 @@ async function expose(port: number, files: string[]): Promise<void> {
   if (files.length > 0) spawnSync("umount", ["--no-mtab", ...files]);
 }
 
+async function expectListener(port: number): Promise<void> {
+  if (!(await listens("127.0.0.1", port)) && !(await listens("::1", port))) throw new Error("nothing listens");
+}
+
 async function main(): Promise<void> {
   const four = await serve(inside.ipv4);
   // A kernel may have no IPv6.
@@ -58,6 +62,7 @@ async function main(): Promise<void> {
     }
     const done = (error?: Error) => send({ kind: "done", id: message.id, error: error?.message });
     if (message.kind === "expose") expose(message.port, message.files).then(() => done(), done);
+    else if (message.kind === "listens") expectListener(message.port).then(() => done(), done);
     else setTimeout(() => setImmediate(done), 2);
   });
   pump();
