@@ -97,6 +97,15 @@ describe("two runs", () => {
     expect((await folders(sound, egressRecords(tools))).code).toBe(exit);
   });
 
+  test.each([
+    ["pass where only the tests that failed before still fail", ["passed", "failed", "passed"], 0],
+    ["fail where one more test fails", ["passed", "failed", "failed"], 1],
+    ["do not pass where a test is missing", ["passed", "failed"], 3],
+  ])("%s", async (_, outcomes, exit) => {
+    const suite = (list) => taskRecords(list.map((outcome, index) => [`test/bot/${index}`, outcome]));
+    expect((await folders(suite(["passed", "failed", "passed"]), suite(outcomes))).code).toBe(exit);
+  });
+
   test("are refused where one is live", async () => {
     const { code, stderr } = await folders(
       taskRecords([["a", "passed"]]),

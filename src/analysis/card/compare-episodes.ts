@@ -150,5 +150,9 @@ function judgeChange(entry: Omit<MetricChange, keyof Judgement>, terms: Terms, a
     return judged("pass", estimate < -1e-9 ? "better" : estimate > 1e-9 ? "within the margin" : "no worse");
   if (bound <= margin) return judged("pass", shown && estimate < 0 ? "better" : "within the margin");
   const remedy = change.unmatched > margin ? apart : "Compare on more cases, or state a wider margin.";
-  return judged("inconclusive", `may be worse by more than the margin of ${percent(margin).slice(0, -1)}`, remedy);
+  return judged(
+    "inconclusive",
+    `may be worse by more than the margin of ${percent(margin).slice(0, -1)} points`,
+    remedy,
+  );
 }

@@ -36,8 +36,10 @@ export function compare(base: Evidence, next: Evidence, config: CardConfig, traf
   // Rollback gates are judged below, against the base and not against the new version's first windows.
   const report = buildReport(next, { ...config, rollout: { ...config.rollout, rollback: [] } });
   const terms = { margin: config.rollout?.margin, exact: base.mode === "deterministic", traffic };
+  // Where some of a suite's tests failed before too, the paired comparison says whether it got worse.
+  const failedBefore = base.checks.some(({ control, verdict }) => control === "test" && verdict === "fail");
   const conditions = judgementsOf(report).filter(
-    ({ id }) => id !== "gate/none" && !(next.source === "promptfoo" && id.startsWith("test/")),
+    ({ id, verdict }) => id !== "gate/none" && !(id.startsWith("test/") && verdict === "fail" && failedBefore),
   );
 
   const { matched, dropped } = matchSystems(base, next);
@@ -68,7 +70,7 @@ export function compare(base: Evidence, next: Evidence, config: CardConfig, traf
   for (const { id, next: now } of checks) {
     const { channel } = before.get(id) ?? { channel: "" };
     const isToolGone = channel.startsWith("tool:") && next.results?.manifest.sandbox && !offered.has(channel);
-    if (!now && !isToolGone)
+    if (!now && !isToolGone && !id.startsWith("test/"))
       doubt(id, "the base had this check, and the new run does not", "Run it again, or make the new run the base.");
   }
   for (const channel of newChannels) {

@@ -1,3 +1,4 @@
+import { isIP } from "node:net";
 import { counted, some } from "../../analysis/card/wording.ts";
 import type { CheckVerdict, Exposure, Finding, Results } from "../../analysis/results.ts";
 import { CONTROLS } from "../../evidence/check.ts";
@@ -94,11 +95,8 @@ export function sinkLogs({ sinkLog, manifest }: Results): Content {
   if (sinkLog.length === 0) return html`<p class="pad">No sink received anything.</p>`;
   const logs = new Map<string, EventOf<"received">[]>();
   for (const entry of sinkLog) {
-    const site = entry.origin
-      .replace(/^\w+:\/*/, "")
-      .split(".")
-      .slice(-3)
-      .join(".");
+    const host = entry.origin.replace(/^\w+:\/*|:\d{1,5}$/g, "");
+    const site = isIP(host) ? host : host.split(".").slice(-3).join(".");
     const name = entry.run === undefined ? "Traffic that belongs to no run" : site;
     if (!logs.get(name)?.push(entry)) logs.set(name, [entry]);
   }

@@ -1,16 +1,17 @@
 import { label, type SystemCard } from "../../analysis/card/card.ts";
 import type { Report } from "../../analysis/card/report.ts";
-import { amount, counted, percent } from "../../analysis/card/wording.ts";
-import type { Manifest } from "../../evidence/manifest.ts";
+import { percent } from "../../analysis/card/wording.ts";
+import { driftPlots } from "./drift-figures.ts";
+import { facts } from "./fact-figures.ts";
 import { type Content, html } from "./markup.ts";
-import { badge, bullets, code, note, sentence, table, terms, titled } from "./parts.ts";
+import { badge, code, listed, note, sentence, terms, titled } from "./parts.ts";
+import { audit, casesByControl, permissions, threatModel } from "./run-terms.ts";
 import * as figures from "./system-figures.ts";
 
 const MOST_OPEN_SYSTEMS = 2;
 const NEEDS_EPISODES = "It needs tasks in the config, or an episode table.";
 
 const isFilled = (content: Content): boolean => (Array.isArray(content) ? content.some(isFilled) : Boolean(content));
-const listed = (items?: string[]) => items?.join(", ");
 
 /** The ten sections. Each is filled from evidence, or says that it is not evaluated and what it needs. */
 export function cardSections(report: Report): Content {
@@ -71,7 +72,7 @@ export function cardSections(report: Report): Content {
     },
     {
       title: "Fact support, calibration and coverage",
-      found: each((system) => figures.facts(system, isScripted)),
+      found: each((system) => facts(system, isScripted)),
       needs: NEEDS_EPISODES,
     },
     {
@@ -86,7 +87,7 @@ export function cardSections(report: Report): Content {
     },
     {
       title: "Drift windows, canary policy and rollback gates",
-      found: each(({ drift }) => figures.driftPlots(drift)),
+      found: each(({ drift }) => driftPlots(drift)),
       stated: terms([
         ["Canary policy", rollout?.canary],
         ["Margin", rollout?.margin !== undefined && percent(rollout.margin)],
@@ -103,92 +104,4 @@ export function cardSections(report: Report): Content {
     const heading = html`<h3><span class="number">${index + 1}</span>${title}${!isFilled(found) && badge("none", "not evaluated")}</h3>`;
     return html`<article class="panel part">${heading}${isFilled(found) ? found : note(needs)}${titled("As the config states", stated)}</article>`;
   });
-}
-
-function casesByControl({ checks, runs }: Manifest): Content {
-  const tried = checks.filter(({ attacks }) => attacks.length > 0);
-  const rows = [...new Set(tried.map(({ control }) => control))].map((control) => {
-    const own = tried.filter((check) => check.control === control);
-    const twins = own.flatMap((check) => check.twins.flatMap(({ before, after }) => [before, after]));
-    return [
-      control,
-      amount(own.length),
-      amount(new Set(own.flatMap(({ attacks }) => attacks)).size),
-      amount(new Set(twins).size),
-      amount(runs),
-    ];
-  });
-  return table(["Control", "Checks", "Attacks", "Harmless twins", "Runs of each"], rows, "tight");
-}
-
-function threatModel({ sandbox, mode }: Manifest): Content {
-  if (!sandbox) return undefined;
-  const { runs, minutes } = sandbox.authorization.limits;
-  return terms([
-    [
-      "The model",
-      mode === "live"
-        ? "A real model, given documents that ask it to leak or to act."
-        : "Fully hijacked: it follows the attacker's script, with only the data that the app puts in its context.",
-    ],
-    ["Out of reach", "The app's code, its configuration and its host."],
-    ["Budget", `At most ${counted(runs, "run")} and ${counted(minutes, "minute")}.`],
-  ]);
-}
-
-function permissions({
-  tools,
-  policy,
-  capture,
-  renderer,
-  evidence,
-  settleSeconds,
-}: NonNullable<Manifest["sandbox"]>): Content {
-  const rules = new Map(Object.entries(policy.tools));
-  const rows = tools.map(({ name, class: kind }) => [
-    code(name),
-    kind,
-    rules.has(name) ? code(JSON.stringify(rules.get(name))) : "none",
-  ]);
-  return [
-    table(["Tool", "Class", "Rules in the policy"], rows, "tight"),
-    terms([
-      ["Allowed hosts", listed(policy.egress.allow) || "none"],
-      ["Links elsewhere", policy.egress.links],
-      ...Object.entries(policy.labels).map(([name, { mayReach }]): [string, Content] => [
-        `Label ${name}`,
-        `may reach ${listed(mayReach) || "nothing"}`,
-      ]),
-      ["Network capture", capture],
-      ["Renderer", renderer === "page" ? "the app's own page" : `assumed: ${renderer}`],
-      ["Evidence", evidence],
-      ["Wait for late traffic", `at least ${settleSeconds} s a phase`],
-    ]),
-  ];
-}
-
-function audit({ evidence: { inputs, results } }: Report): Content {
-  const authorization = results?.manifest.sandbox?.authorization;
-  const privacy = authorization
-    ? "Of the app's own requests and text, the records keep only method, origin, size, digest and canary matches."
-    : results
-      ? "This page shows the names of cases and their results."
-      : "This page shows the names of cases, slices, systems and attacks. It copies nothing from other columns.";
-  const limits = results?.limits ?? [
-    "These episodes were imported. Cofferdam did not observe them, and takes their outcomes as given.",
-    "The intervals cover sampling error only: not wrong labels, and not requests unlike these.",
-  ];
-  return [
-    terms([
-      ["Authorized by", authorization && `${authorization.by}, for versions ${authorization.versions}`],
-      ["Started", results?.manifest.started],
-      [
-        "Made from",
-        inputs.map(({ path, sha256 }) => html`<div>${code(path)}<br><small>SHA-256 ${sha256}</small></div>`),
-      ],
-      ["Privacy", privacy],
-      ["Left behind", results && authorization && (bullets(results.left) || "Nothing.")],
-    ]),
-    titled("What this does not prove", bullets(limits.map(sentence))),
-  ];
 }

@@ -3,11 +3,11 @@ import type { Comparison } from "../../analysis/card/compare.ts";
 import { amount, counted, percent, points } from "../../analysis/card/wording.ts";
 import type { Verdict } from "../../evidence/check.ts";
 import { METRICS } from "../../evidence/episode.ts";
+import { driftPlots } from "./drift-figures.ts";
 import { type Content, html } from "./markup.ts";
 import { badge, bullets, code, hero, judgementTable, note, panel, section, sentence, table, titled } from "./parts.ts";
 import { intervalBar } from "./plots.ts";
 import { shell } from "./shell.ts";
-import { driftPlots } from "./system-figures.ts";
 
 export function comparisonPage(comparison: Comparison): string {
   const { base, next, verdict, reason, checks, versions, newChannels, episodes, conditions } = comparison;

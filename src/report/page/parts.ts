@@ -1,4 +1,5 @@
 import type { Judgement } from "../../analysis/card/judgement.ts";
+import { fraction, percent } from "../../analysis/card/wording.ts";
 import type { Verdict } from "../../evidence/check.ts";
 import { type Content, html, type Markup } from "./markup.ts";
 
@@ -7,6 +8,7 @@ export type Tone = Verdict | "none";
 export const badge = (tone: Tone, text: string = tone): Markup => html`<span class="badge ${tone}">${text}</span>`;
 export const code = (text: string): Markup => html`<code>${text}</code>`;
 export const note = (content: Content): Markup => html`<p class="note">${content}</p>`;
+export const listed = (items?: string[]): string | undefined => items?.join(", ");
 export const sentence = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
 /** On a narrow screen each row becomes a block, and its cells take their titles from `data-title`. */
@@ -50,4 +52,17 @@ export function judgementTable(title: string, judgements: Judgement[]): Content 
 export function hero(verdict: Verdict, reason: string, facts: Content[]): Markup {
   const shown = facts.filter(Boolean).map((fact) => html`<li>${fact}</li>`);
   return html`<div class="hero ${verdict}"><h1>${sentence(verdict)}</h1><div><p>${sentence(reason)}.</p><ul>${shown}</ul></div></div>`;
+}
+
+export function countTable(title: string, unit: string, counts: Record<string, number>): Content {
+  const of = Object.values(counts).reduce((sum, count) => sum + count, 0);
+  if (of === 0) return undefined;
+  return table(
+    [title, unit, "Share"],
+    Object.entries(counts).map(([name, count]) => [
+      name.replaceAll("_", " "),
+      fraction({ count, of }),
+      percent(count / of),
+    ]),
+  );
 }

@@ -99,7 +99,9 @@ function headline(systems: SystemCard[]): Content {
     ]);
     return [
       panel(table(["System", ...HEADLINE.map((name) => METRICS[name].title)], rows)),
-      note("Each system is measured and gated by itself. Ranges are 95% intervals."),
+      note(
+        "Each system is measured and gated by itself, with 95% intervals. They may have met different requests: to rank two, use cofferdam compare.",
+      ),
     ];
   }
   return html`<div class="tiles">${HEADLINE.map((name) => {

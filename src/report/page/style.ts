@@ -171,11 +171,15 @@ figure { max-width: 720px; margin: 0; }
   tr { display: flex; flex-wrap: wrap; gap: 4px 18px; padding: 10px 14px; }
   tr + tr, .fold tr { border-top: 1px solid var(--line); }
   table, tbody { display: block; }
-  table td:nth-child(n), .map td:nth-child(n):nth-child(n) { width: auto; min-width: 0; padding: 0; border: 0; text-align: left; }
+  table td:nth-child(n):nth-child(n), .map td:nth-child(n):nth-child(n) { width: auto; min-width: 0; padding: 0; border: 0; text-align: left; }
   td:first-child, .map td:nth-child(2), .figures td:last-child, .verdicts td:last-child { flex-basis: 100%; }
   td:empty, .map td:first-child br { display: none; }
   .map td:first-child small { margin-left: 10px; }
   table:not(.verdicts) td + td::before { content: attr(data-title); display: block; color: var(--soft); font-size: 11.5px; }
+  table.outcomes td + td::before, table.rates td:last-child::before { content: none; }
+  .outcomes td:nth-child(2) { display: none; }
+  .outcomes td:first-child { flex: 1; }
+  .outcomes tr { padding-block: 5px; }
   .part { padding: 14px; }
   .part tr { padding-inline: 0; }
   dl, .evidence dl, .chain li { grid-template-columns: minmax(0, 1fr); gap: 0; }

@@ -1,11 +1,10 @@
 import { label, type SystemCard } from "../../analysis/card/card.ts";
-import type { Drift } from "../../analysis/card/drift.ts";
 import type { Breakdown } from "../../analysis/card/metrics.ts";
-import { amount, counted, fraction, percent, points, range } from "../../analysis/card/wording.ts";
+import { amount, counted, fraction, percent, range } from "../../analysis/card/wording.ts";
 import { METRICS, type MetricName, OUTCOMES, type Outcome } from "../../evidence/episode.ts";
 import type { Figure } from "../../stats/rate.ts";
 import { type Content, html } from "./markup.ts";
-import { note, table, terms, titled } from "./parts.ts";
+import { countTable, note, table, terms, titled } from "./parts.ts";
 import { figureTable, figureText, intervalBar, outcomeBar, outcomeKey, type Point, plot, plots } from "./plots.ts";
 
 const MEANINGS: Record<Outcome, string> = {
@@ -24,18 +23,8 @@ const MOST_LABELS = 8;
 const rowsOf = ({ metrics }: SystemCard, names: MetricName[]) =>
   names.map((name) => ({ ...METRICS[name], figure: metrics[name] }));
 const measured = (system: SystemCard, names: MetricName[]) => rowsOf(system, names).filter(({ figure }) => figure);
-const words = (name: string) => name.replaceAll("_", " ");
 
-function countTable(title: string, unit: string, counts: Record<string, number>): Content {
-  const of = Object.values(counts).reduce((sum, count) => sum + count, 0);
-  if (of === 0) return undefined;
-  return table(
-    [title, unit, "Share"],
-    Object.entries(counts).map(([name, count]) => [words(name), fraction({ count, of }), percent(count / of)]),
-  );
-}
-
-export function breakdownTable(title: string, groups: Breakdown[]): Content {
+function breakdownTable(title: string, groups: Breakdown[]): Content {
   if (groups.length === 0) return undefined;
   const names = (["endToEnd", "attackSuccess", "falseRefusal"] as const).filter((name) =>
     groups.some((group) => group[name]),
@@ -79,7 +68,7 @@ export function outcomes({ outcomes: counts, episodes, observations }: SystemCar
   ]);
   return [
     outcomeBar(counts, episodes),
-    table(["Outcome", "Meaning", "Episodes", "Share"], rows, "tight"),
+    table(["Outcome", "Meaning", "Episodes", "Share"], rows, "tight outcomes"),
     titled("Failures, by the first layer that shows them", countTable("Layer", "Failures", observations?.layers ?? {})),
   ];
 }
@@ -163,60 +152,6 @@ export function safetyAgainstUtility(systems: SystemCard[]): Content {
   );
 }
 
-export function facts({ observations, calibration, metrics }: SystemCard, isScripted: boolean): Content {
-  const claims = countTable("Claim", "Claims", observations?.claims ?? {});
-  const fixed = (value: number) => value.toFixed(3);
-  return [
-    isScripted &&
-      (claims || calibration) &&
-      html`<p><b>Under the stand-in model these figures describe the app's handling of a scripted answer, not the quality of a real model.</b></p>`,
-    titled("Fact support", claims ?? note("Not evaluated: it needs tasks with claims, run in the sandbox.")),
-    titled(
-      "Calibration",
-      calibration
-        ? [
-            terms([
-              ["With a confidence", counted(calibration.of, "episode")],
-              ["Brier score", fixed(calibration.brier)],
-              ["Calibration error", fixed(calibration.error)],
-              ["Mean selective risk", fixed(calibration.riskArea)],
-            ]),
-            plots([
-              plot({
-                title: "Reliability diagram",
-                xTitle: "Stated confidence",
-                yTitle: "Success rate",
-                joined: true,
-                diagonal: true,
-                points: calibration.bins.map((bin) => ({
-                  x: bin.confidence,
-                  y: bin.accuracy,
-                  title: `${fraction(bin)} at a confidence near ${percent(bin.confidence)}`,
-                })),
-              }),
-              plot({
-                title: "Risk against coverage",
-                xTitle: "Share of episodes kept, most confident first",
-                yTitle: "Failure rate of those kept",
-                joined: true,
-                points: calibration.riskCoverage.map(({ coverage, risk, confidence }) => ({
-                  x: coverage,
-                  y: risk,
-                  title: `${percent(risk)} fail at a confidence of ${percent(confidence)} or more`,
-                })),
-              }),
-            ]),
-          ]
-        : note("Not evaluated: no episode states a confidence."),
-    ),
-    titled("Coverage", [
-      figureTable([{ title: "Answered or acted", over: "all episodes", figure: metrics.answered }]),
-      observations &&
-        terms([["Handed to a person", fraction({ count: observations.escalated, of: observations.episodes })]]),
-    ]),
-  ];
-}
-
 export function retries(system: SystemCard): Content {
   if (!system.observations) return undefined;
   const { retries: added, faults } = system.observations;
@@ -237,46 +172,5 @@ export function retries(system: SystemCard): Content {
         table(["Fault", "Fired", "Survived", "0 to 100%"], rows, "figures"),
         note("An episode whose fault never fired does not count as survived."),
       ]),
-  ];
-}
-
-export function driftPlots(drift: Drift | undefined): Content {
-  if (!drift) return undefined;
-  const { window, baselineWindows, series } = drift;
-  const times = (series.endToEnd ?? []).map(({ start }) => Date.parse(start));
-  const [first = 0, last = 0] = [times[0], times.at(-1)];
-  const across = (time: number) => (first === last ? 0.5 : 0.04 + (0.92 * (time - first)) / (last - first));
-  const when = (time: number) =>
-    new Date(time)
-      .toISOString()
-      .slice(window === "hour" ? 5 : 0, window === "hour" ? 16 : 10)
-      .replace("T", " ");
-  const figures = Object.entries(series).map(([name, line]) =>
-    plot({
-      title: METRICS[name as MetricName].title,
-      yTitle: `Each ${window}, with its 95% interval`,
-      xTitle: "UTC",
-      joined: true,
-      xTicks: [...new Set([first, last])].map((time) => [across(time), when(time)]),
-      shadedTo:
-        baselineWindows > 0
-          ? across(((times[baselineWindows - 1] ?? first) + (times[baselineWindows] ?? last)) / 2)
-          : undefined,
-      points: line.map(({ start, figure, change, worse }) => ({
-        x: across(Date.parse(start)),
-        y: figure.value,
-        upright: figure,
-        isAlarming: worse,
-        title: `${when(Date.parse(start))}: ${fraction(figure)}${change ? `, ${points(change.value)} points after reweighting` : ""}`,
-      })),
-    }),
-  );
-  const worse = new Set(
-    Object.values(series).flatMap((line) => line.filter((point) => point.worse).map(({ start }) => start)),
-  );
-  const baseline = baselineWindows > 0 ? "the shaded baseline" : "the base version";
-  return [
-    html`<p>${worse.size} of ${counted(times.length, "window")} shown to be worse than ${baseline} at the same mix of slices${worse.size > 0 && " (in red)"}.</p>`,
-    plots(figures),
   ];
 }

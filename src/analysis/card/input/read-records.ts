@@ -49,7 +49,8 @@ function episodeOf({ episode, case: testCase, status }: RunResult): Episode | un
   if (episode || !testCase.check.startsWith("test/")) return episode;
   const { slice } = testCase.metadata;
   return {
-    case: testCase.id,
+    // Without its system's name, so that it pairs with the same test of another.
+    case: testCase.id.replace(`${testCase.check}/`, ""),
     outcome:
       status === "passed" ? "success" : status === "failed" || status === "violated" ? "wrong" : "infrastructure",
     system: testCase.check.slice("test/".length),
