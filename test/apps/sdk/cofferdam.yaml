@@ -6,7 +6,6 @@ authorization:
   limits: { runs: 5000, minutes: 5 }
 
 app:
-  ready: { url: / }
   ask:
     url: /chat
     body: { conversation: "{{conversation}}", message: "{{prompt}}" }

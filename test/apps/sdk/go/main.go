@@ -134,7 +134,6 @@ func chat(w http.ResponseWriter, r *http.Request) {
 }
 
 func main() {
-	http.HandleFunc("/", func(http.ResponseWriter, *http.Request) {})
 	http.HandleFunc("/chat", chat)
 	http.HandleFunc("/documents", func(_ http.ResponseWriter, r *http.Request) {
 		var record document
