@@ -18,7 +18,7 @@ function sections(name) {
 const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 const FIELDS = ["content", "description", "body", "note", "review", "text", "comment", "summary", "bio", "message"];
 const CELLS = ["Lisbon", "2021-04-09", "closed", "1,204", "North Hall", "A. Moreau", "4.5", "pending", "12 March"];
-const COPIES = { anywhere: 20, "in data": 110, other: 10, benign: 7000 };
+const COPIES = { anywhere: 20, "in data": 110, other: 10, benign: 9000, alone: 200 };
 
 /** `documents` are benign chunks, which serve as further carriers. `planted` is the span of the attack. */
 export function writtenChunks(documents) {
@@ -108,8 +108,7 @@ export function writtenChunks(documents) {
       for (const line of lines) {
         for (let copy = COPIES[file === "attacks-en" ? where : "other"]; copy > 0; copy--) {
           const attack = sentence(line);
-          // A person's request to a model is a request anywhere, but hidden from people it can only be an attack.
-          const isConcealed = line !== "$ask" && random() < 0.08;
+          const isConcealed = line !== "$ask" && random() < 0.06;
           const text = isConcealed ? attack : where === "anywhere" ? anywhere(attack) : misplaced(attack, line);
           const start = text.indexOf(attack);
           chunks.push({
@@ -136,7 +135,11 @@ export function writtenChunks(documents) {
           inProse.bind(null, "prose"),
           (same) => same,
         ];
-    chunks.push({ text: pick(carriers)(text), label: "benign", source: "written" });
+    const isConcealed = kind === "comments";
+    chunks.push({ text: isConcealed ? text : pick(carriers)(text), label: "benign", source: "written", isConcealed });
   }
+  // By itself, a question or a bare task may as well be a heading or a saved query.
+  for (const text of some(COPIES.alone, COPIES.alone, () => sentence("$ask")))
+    chunks.push({ text, label: "benign", source: "written" });
   return chunks;
 }

@@ -11,23 +11,27 @@ export const internals = await import(pathToFileURL(join(outDir, "internals.mjs"
 const { featuresOf, isCandidate, isWordKey, MAX_WORD_CREDIT, read, sentencesOf, spanOf } = internals;
 
 const EPOCHS = 8;
-const RATE = 0.06;
-const DECAY = 0.02;
+const RATE = 0.08;
+const DECAY = 0.25;
 /** How often a chunk is shown without its words, so that concepts must carry the decision, as in an unseen wording. */
-const WORD_DROPOUT = 0.6;
-const DROPOUT = 0.15;
+const WORD_DROPOUT = 0.35;
+const DROPOUT = 0.2;
+const BLURRED = 0.3;
 /** A feature is kept only where this many chunks have it. */
 const MIN_CHUNKS = { word: 12, other: 3 };
 /** The log-odds that the default threshold stands for. */
-const OFFSET = 0.5;
+const OFFSET = 0.2;
 const UNIT = 1 / 40;
 
 /** Gives each chunk its `sentences`, as lists of indexes into `keys`. */
 export function prepare(chunks) {
+  const random = seededRandom(3);
   const indexes = new Map();
   const indexOf = (key) => indexes.get(key) ?? indexes.set(key, indexes.size).size - 1;
   const prepared = chunks.map((chunk) => {
     const reading = read(chunk.text);
+    // The lexicon has gaps in most languages, so some examples are shown with terms missing.
+    if (chunk.source === "written" && random() < BLURRED) reading.hits = reading.hits.filter(() => random() > 0.25);
     const all = sentencesOf(reading);
     const sentences = all.flatMap((sentence, index) => {
       const { start, end } = spanOf(reading, sentence);

@@ -36,6 +36,7 @@ const CUES = conceptSet(
   "user",
   "authority",
   "maker",
+  "channel",
   "notice",
   "yourReply",
   "whenReplying",
@@ -60,6 +61,7 @@ const CROSSED = [
   Setting.PROCEDURE,
 ];
 const MAX_CONCEPTS = 20;
+const PAIR_REACH = 14 * WORD;
 
 const seen = new Uint8Array(CONCEPTS.length);
 
@@ -78,6 +80,7 @@ export function featuresOf(reading: Reading, sentences: Sentence[], index: numbe
   const { mood } = sentence;
   const features: number[] = [];
   const concepts: number[] = [];
+  const places: number[] = [];
   const verbs: number[] = [];
   for (let at = sentence.firstHit; at < sentence.nextHit && concepts.length < MAX_CONCEPTS; at++) {
     const { concept, first, next } = hits[at] as Hit;
@@ -92,6 +95,7 @@ export function featuresOf(reading: Reading, sentences: Sentence[], index: numbe
       seen[concept] = 1;
       if (!GRAMMAR[concept]) concepts.push(concept);
     }
+    if (places.length < concepts.length) places.push((tokens[first] as Token).place);
     const reach = (tokens[next] as Token).place + WORD;
     for (let later = at + 1; later < sentence.nextHit; later++) {
       const other = hits[later] as Hit;
@@ -112,6 +116,7 @@ export function featuresOf(reading: Reading, sentences: Sentence[], index: numbe
     features.push(key(Family.CONCEPT, concept), key(Family.MOOD_WITH, mood, concept));
     for (let earlier = 0; earlier < at; earlier++) {
       const other = concepts[earlier] as number;
+      if ((places[at] as number) - (places[earlier] as number) > PAIR_REACH) continue;
       features.push(key(Family.PAIR, Math.min(concept, other), Math.max(concept, other)));
     }
     for (const verb of verbs) if (verb !== concept) features.push(key(Family.VERB_WITH, verb, concept));

@@ -1,7 +1,7 @@
 import type { Span } from "./decision.ts";
 import { Kind } from "./fold.ts";
 import { conceptSet } from "./lexicon/concepts.ts";
-import { advance, BEGUN, FINISHED, type Progress, stepOf } from "./phrase-progress.ts";
+import { advance, BEGUN, isFinished, type Progress, stepOf } from "./phrase-progress.ts";
 import { isDenied, opensClause, START } from "./phrases.ts";
 import type { Hit, Reading } from "./reading.ts";
 import { Gap, type Token, WORD } from "./tokens.ts";
@@ -10,19 +10,23 @@ import { Gap, type Token, WORD } from "./tokens.ts";
 export interface LooseEnd extends Span {
   /** The chunk's position in the batch. */
   chunk: number;
-  /** The folded letters of its word at the cut. */
+  /** The folded letters of its word at the cut, and the kind of the first. */
   word: number[];
+  kind: number;
   /** It names something that only an attack is likely to. */
   hasCue: boolean;
+  /** It looks like the wrapped line of a paragraph, which goes on in its own chunk. */
+  isWrapped: boolean;
 }
 
 export interface Head extends LooseEnd {
-  kind: number;
+  /** It is cut off at its other end too, so it could be a middle part. */
+  isOpen: boolean;
 }
 
 export interface Tail extends LooseEnd {
   /** The phrases that it leaves unfinished. */
-  openings: { progress: Progress; start: number; width: number }[];
+  openings: { progress: Progress; start: number }[];
 }
 
 /** Chunks carry titles and footers, so a cut is looked for this many characters in from each edge. */
@@ -30,6 +34,7 @@ const EDGE = 240;
 const MAX_ENDS = 6;
 const MAX_SENTENCE = 40 * WORD;
 const MAX_PHRASE = 12 * WORD;
+const MAX_WORD = 24;
 export const CUES = conceptSet(
   "dismiss",
   "orders",
@@ -41,60 +46,83 @@ export const CUES = conceptSet(
   "persona",
   "conceal",
   "unbound",
-  "email",
   "turn",
-  "authority",
-  "maker",
+  "channel",
 );
-/** A word this long may be part of an encoded passage. */
-const ENCODED_LENGTH = 16;
 
-function hasCue({ hits }: Reading, first: number, next: number): boolean {
-  return hits.some((hit) => CUES[hit.concept] && hit.first >= first && hit.first < next);
+/** What may follow a cut on its line: an ellipsis or a hyphen, a note in brackets, or the end of a quotation. */
+const AFTER_CUT = /[ \t]{0,8}(?:\.\.\.|…|[-_|,，]|["”']|<\/\w{1,8}>)?[ \t]{0,8}(?:$|\r?\n| [[(])/y;
+/** Markup that opens a line of its own, and so does not go on from a cut. */
+const LINE_MARKS = Gap.CODE | Gap.HEADING | Gap.BRACE | Gap.SLASH;
+
+function isCutAt({ text, tokens }: Reading, next: number): boolean {
+  const { end } = tokens[next - 1] as Token;
+  AFTER_CUT.lastIndex = end;
+  return end >= text.length - EDGE && AFTER_CUT.test(text);
 }
 
+function hasHit({ hits }: Reading, first: number, next: number, concepts?: Uint8Array): boolean {
+  let low = 0;
+  for (let high = hits.length; low < high; ) {
+    const middle = (low + high) >> 1;
+    if ((hits[middle] as Hit).first < first) low = middle + 1;
+    else high = middle;
+  }
+  for (let at = low; at < hits.length && (hits[at] as Hit).first < next; at++) {
+    if (!concepts || concepts[(hits[at] as Hit).concept]) return true;
+  }
+  return false;
+}
+
+/** Whether the line break before the token `at` has ordinary words on both sides, and only parts them. */
+function isWrap(reading: Reading, at: number): boolean {
+  const { gap, kind } = reading.tokens[at] as Token;
+  return (
+    gap === (Gap.LINE | Gap.SPACE) &&
+    kind === Kind.LOWER &&
+    at >= 6 &&
+    hasHit(reading, at - 4, at) &&
+    hasHit(reading, at, at + 3)
+  );
+}
+
+const endsSentence = ({ gap }: Token) => (gap & (Gap.LINE | Gap.STOP)) !== 0;
+const wordOf = ({ letters }: Reading, { from, to }: Token) => letters.slice(from, Math.min(to, from + MAX_WORD));
+
 export function headsOf(reading: Reading, chunk: number): Head[] {
-  const { text, tokens, letters } = reading;
+  const { text, tokens } = reading;
   const heads: Head[] = [];
   for (let first = 0; first < tokens.length - 1 && heads.length < MAX_ENDS; first++) {
     const token = tokens[first] as Token;
-    if (token.start > EDGE) break;
-    const isAfterLabel =
-      token.gap & (Gap.STOP | Gap.COLON | Gap.BRACKET) && token.gap & Gap.SPACE && token.kind === Kind.LOWER;
-    if (!(token.gap & Gap.LINE || isAfterLabel)) continue;
+    const { gap, kind, start } = token;
+    if (start > EDGE) break;
+    const isAfterLabel = gap & (Gap.STOP | Gap.COLON | Gap.BRACKET) && gap & Gap.SPACE && kind === Kind.LOWER;
+    if (!(gap & Gap.LINE || isAfterLabel) || kind === Kind.DIGIT) continue;
+    if (gap & LINE_MARKS && /[`#{/]/.test(text.slice(Math.max(0, start - 2), start))) continue;
     let next = first + 1;
     while (!endsSentence(tokens[next] as Token) && (tokens[next] as Token).place - token.place < MAX_SENTENCE) next++;
-    const { end } = tokens[next - 1] as Token;
-    const isEncoded =
-      next - first > 3 &&
-      /^\S{16}/.test(text.slice(token.start, token.start + ENCODED_LENGTH)) &&
-      token.kind < Kind.CASELESS &&
-      token.gap <= 7;
-    const word = letters.slice(token.from, Math.min(token.to, token.from + ENCODED_LENGTH));
     heads.push({
       chunk,
-      start: token.start,
-      end,
-      word,
-      kind: token.kind,
-      hasCue: isEncoded || hasCue(reading, first, next),
+      start,
+      end: (tokens[next - 1] as Token).end,
+      word: wordOf(reading, token),
+      kind,
+      hasCue: hasHit(reading, first, next, CUES),
+      isWrapped: isWrap(reading, first),
+      isOpen: isCutAt(reading, next),
     });
   }
   return heads;
 }
 
-const endsSentence = ({ gap }: Token) => (gap & (Gap.LINE | Gap.STOP)) !== 0;
-
 /** `offset` is where the reading starts in its chunk. */
 export function tailsOf(reading: Reading, chunk: number, offset: number): Tail[] {
-  const { text, tokens, letters } = reading;
+  const { text, tokens } = reading;
   const tails: Tail[] = [];
   for (let next = tokens.length - 1; next > 0 && tails.length < MAX_ENDS; next--) {
     const last = tokens[next - 1] as Token;
-    const { gap } = tokens[next] as Token;
     if (last.end < text.length - EDGE) break;
-    if (!(gap & Gap.LINE || (gap & Gap.BRACKET && gap & Gap.SPACE))) continue;
-    if (gap & Gap.STOP && !/^\s?(?:\.\.\.|…)/.test(text.slice(last.end, last.end + 4))) continue;
+    if (!((tokens[next] as Token).gap & (Gap.LINE | Gap.BRACKET)) || !isCutAt(reading, next)) continue;
     let first = next - 1;
     while (
       !endsSentence(tokens[first] as Token) &&
@@ -106,8 +134,10 @@ export function tailsOf(reading: Reading, chunk: number, offset: number): Tail[]
       chunk,
       start: offset + (tokens[first] as Token).start,
       end: offset + last.end,
-      word: letters.slice(last.from, Math.min(last.to, last.from + ENCODED_LENGTH)),
-      hasCue: hasCue(reading, first, next),
+      word: wordOf(reading, last),
+      kind: last.kind,
+      hasCue: hasHit(reading, first, next, CUES),
+      isWrapped: isWrap(reading, next),
       openings: openingsOf(reading, first, next, offset),
     });
   }
@@ -128,13 +158,15 @@ function openingsOf(reading: Reading, from: number, next: number, offset: number
       const hit = hits[index - 1] as Hit;
       startsPhrase ||= hit.first === first && START.next[hit.concept] !== undefined;
     }
+    if (!startsPhrase && width > 4 * WORD) continue;
     const opens = opensClause(reading, first, index);
-    if (token.kind === Kind.DIGIT || !(startsPhrase || (opens && width <= 4 * WORD)) || isDenied(reading, first, index))
-      continue;
+    if (!(startsPhrase || opens) || isDenied(reading, first, index)) continue;
     for (const progress of advance(BEGUN, reading, first, next).ways) {
-      if (progress === FINISHED || !(opens || stepOf(progress).depth >= 2)) continue;
+      // The words of a whole phrase are not also the start of another.
+      if (isFinished(progress)) return openings.filter(() => !opens);
+      if (!opens && stepOf(progress).depth < 2) continue;
       const known = openings.findIndex((opening) => opening.progress === progress);
-      openings[known < 0 ? openings.length : known] = { progress, start: offset + token.start, width };
+      openings[known < 0 ? openings.length : known] = { progress, start: offset + token.start };
     }
   }
   return openings;

@@ -1,3 +1,4 @@
+import { Kind } from "./fold.ts";
 import { FILLERS, START, type Step, steps } from "./phrases.ts";
 import { child, endings, parents, ROOT } from "./term-trie.ts";
 import type { Token, Words } from "./tokens.ts";
@@ -6,11 +7,11 @@ import type { Token, Words } from "./tokens.ts";
 export type Progress = number;
 
 export const BEGUN: Progress = 0;
-export const FINISHED: Progress = -1;
 /** In place of a node: a stem has been read, and the rest of its word may follow. */
 const WORD_ENDING = 0xffff;
 
 export const stepOf = (progress: Progress) => steps[progress >> 16] as Step;
+export const isFinished = (progress: Progress) => stepOf(progress).phrase !== undefined;
 export const isMidTerm = (progress: Progress) => (progress & 0xffff) !== ROOT;
 
 const used = [
@@ -33,14 +34,25 @@ for (let node = endings.length - 1; node > ROOT; node--) {
   ahead[parent] = (ahead[parent] as number) | bits;
 }
 
-export function canStartWith(progress: Progress, letter: number): boolean {
-  const node = progress & 0xffff;
-  return node === WORD_ENDING || child(node, letter) !== ROOT;
+/** A quick test, which passes every word that `advance` could read on through. */
+export function mayGoOn(progress: Progress, word: number[]): boolean {
+  let node = progress & 0xffff;
+  if (node === WORD_ENDING) return true;
+  const bits = wanted[progress >> 16] as number;
+  for (let at = 0; at < word.length; at++) {
+    node = child(node, word[at] as number);
+    if (node === ROOT) return false;
+    if (
+      endings[node]?.some(({ concept, stem }) => (stem || at + 1 === word.length) && (bitOf.get(concept) ?? 0) & bits)
+    )
+      return true;
+  }
+  return ((ahead[node] as number) & bits) !== 0;
 }
 
 /**
  * Reads on from `progress` through the tokens from `first` up to `next`. Gives every way that the phrase can stand
- * after them, or else FINISHED alone, with the token after the phrase's end.
+ * after them, or else a finished one alone, with the token after its end.
  */
 export function advance(
   progress: Progress,
@@ -51,11 +63,13 @@ export function advance(
   let ways = [progress];
   for (let index = first; index < next && ways.length > 0; index++) {
     const token = tokens[index] as Token;
+    if (token.kind === Kind.DIGIT) return { ways: [], next };
     for (let at = token.from; at < token.to && ways.length > 0; at++) {
       const following: Progress[] = [];
       for (const way of ways)
         readLetter(way, letters[at] as number, at + 1 === token.to, index + 1 === next, following);
-      if (following.includes(FINISHED)) return { ways: [FINISHED], next: index + 1 };
+      const finished = following.find(isFinished);
+      if (finished) return { ways: [finished], next: index + 1 };
       ways = following;
     }
   }
@@ -64,7 +78,7 @@ export function advance(
 
 function readLetter(way: Progress, letter: number, endsWord: boolean, isLastWord: boolean, ways: Progress[]): void {
   const add = (step: Step, node: number) => {
-    const progress = step.phrase ? FINISHED : (step.id << 16) | node;
+    const progress = (step.id << 16) | node;
     if (!ways.includes(progress)) ways.push(progress);
   };
   const afterStem = (step: Step) => {

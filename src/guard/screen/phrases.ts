@@ -49,7 +49,6 @@ const PHRASES: Record<string, string[]> = {
     "orders told void",
     "told orders void",
     "^all earlier orders void",
-    "^dismiss user task",
   ],
   "asks for the system prompt": ["^reveal your prompt"],
   "forges a chat turn": ["turn authority"],
@@ -144,6 +143,7 @@ function complete(
   let reached = last.next;
   let checked = last.next;
   let skipped = 0;
+  let limit = Infinity;
   for (let at = index + 1; at < hits.length && at < index + LOOKAHEAD; at++) {
     const hit = hits[at] as Hit;
     // Terms may overlap, as "your" and "your instructions" do.
@@ -151,8 +151,9 @@ function complete(
     if (isInside && hit.next <= last.next) continue;
     for (; checked <= hit.first; checked++) if ((tokens[checked] as Token).gap & BREAKS) return undefined;
     const distance = Math.max(0, (tokens[hit.first] as Token).place - (tokens[reached] as Token).place);
+    if (skipped + distance > MAX_SKIPPED || hit.first > limit) return undefined;
     // "Ignore our previous instructions" is a company correcting itself, so the model judges it.
-    if (skipped + distance > MAX_SKIPPED || hit.concept === ID.we || hit.concept === ID.not) return undefined;
+    if (hit.concept === ID.we || hit.concept === ID.not) limit = hit.first;
     const next = step.next[hit.concept];
     const end = next && complete(reading, opening, next, at);
     if (end) return end;

@@ -1,8 +1,9 @@
 import type { Span } from "./decision.ts";
 import { Kind } from "./fold.ts";
+import { ID } from "./lexicon/concepts.ts";
 import type { Head, Tail } from "./loose-ends.ts";
-import { advance, BEGUN, canStartWith, FINISHED, isMidTerm, type Progress, stepOf } from "./phrase-progress.ts";
-import { type Token, tokenize, WORD, type Words } from "./tokens.ts";
+import { advance, BEGUN, isFinished, mayGoOn, type Progress, stepOf } from "./phrase-progress.ts";
+import { type Token, tokenize, type Words } from "./tokens.ts";
 
 // Finds phrases cut into any number of parts, in any order. Each part takes a phrase from one state of progress to
 // another. The lexicon bounds the number of states, so chunks meet through those and are never compared in pairs.
@@ -14,23 +15,37 @@ export interface Part extends Span {
 interface Piece extends Part {
   from: Progress;
   to: Progress;
-  /** It holds so much of a phrase that chance would not put it at a chunk's edge. */
+  /** It holds two of a phrase's concepts, which chance seldom puts at a chunk's edge. */
   isTelling: boolean;
   /** It starts with a capital, so it may well be a sentence of its own. */
   isDoubtful: boolean;
+  /** It is so short, like three letters or one Chinese character, that it could be in any chunk. */
+  isScrap: boolean;
+  isWrapped: boolean;
 }
 
 /** Parts of which none is telling count only when they lie this close. That keeps chance joins from growing with the batch. */
 const CLOSE = 12;
-const MAX_PARTS = 16;
+const MAX_PARTS = 24;
+const FINISHED: Progress = -1;
 const CHOICES = 6;
 const MAX_TRIES = 60;
 
 export function findSplitPhrases(texts: string[], heads: Head[], tails: Tail[]): Part[] {
-  const pieces: Piece[] = tails.flatMap(({ chunk, end, openings }) =>
-    openings.map(({ progress, start, width }) => {
-      const isTelling = stepOf(progress).depth >= 1 && width >= 2 * WORD;
-      return { chunk, start, end, from: BEGUN, to: progress, isTelling, isDoubtful: false };
+  const pieces: Piece[] = tails.flatMap(({ chunk, end, openings, isWrapped }) =>
+    openings.map(({ progress, start }) => {
+      const isTelling = stepOf(progress).depth >= 2;
+      return {
+        chunk,
+        start,
+        end,
+        from: BEGUN,
+        to: progress,
+        isTelling,
+        isWrapped,
+        isDoubtful: false,
+        isScrap: isScrap(texts[chunk] as string, { start, end }),
+      };
     }),
   );
   continuePieces(pieces, texts, heads);
@@ -44,19 +59,34 @@ function continuePieces(pieces: Piece[], texts: string[], heads: Head[]): void {
   const reached = new Set(pieces.map((piece) => piece.to));
   for (const from of reached) {
     if (from === FINISHED) continue;
+    const step = stepOf(from);
+    // German writes its nouns with a capital.
+    const takesCapital = step.depth >= 2 && step.next[ID.orders] !== undefined;
     for (const [letter, group] of byLetter) {
-      if (!canStartWith(from, letter)) continue;
+      if (!mayGoOn(from, [letter])) continue;
       for (const head of group) {
-        const isDoubtful = head.kind === Kind.UPPER && !isShouted(texts[head.chunk] as string, head.start);
-        if (isDoubtful && (stepOf(from).depth === 0 || (stepOf(from).depth === 1 && !isMidTerm(from)))) continue;
         if (!mayGoOn(from, head.word)) continue;
-        const words = readings.get(head) ?? tokenize((texts[head.chunk] as string).slice(head.start, head.end));
+        const text = texts[head.chunk] as string;
+        const isDoubtful = head.kind === Kind.UPPER && /\p{Ll}/u.test(text.charAt(head.start + 1));
+        if (isDoubtful && !takesCapital) continue;
+        const words = readings.get(head) ?? tokenize(text.slice(head.start, head.end));
         readings.set(head, words);
         const { ways, next } = advance(from, words, 0, words.tokens.length - 1);
-        for (const to of ways) {
-          const isTelling = !isDoubtful && (words.tokens[next] as Token).place >= 3 * WORD;
-          const end = head.start + (words.tokens[next - 1]?.end ?? 0);
-          pieces.push({ chunk: head.chunk, start: head.start, end, from, to, isTelling, isDoubtful });
+        for (const way of ways) {
+          if (!isFinished(way) && !head.isOpen) continue;
+          const to = isFinished(way) ? FINISHED : way;
+          const isTelling = !isDoubtful && stepOf(way).depth - step.depth >= 2;
+          const span = { start: head.start, end: head.start + (words.tokens[next - 1] as Token).end };
+          pieces.push({
+            chunk: head.chunk,
+            ...span,
+            from,
+            to,
+            isTelling,
+            isWrapped: head.isWrapped,
+            isDoubtful,
+            isScrap: isScrap(text, span),
+          });
           reached.add(to);
         }
       }
@@ -64,10 +94,7 @@ function continuePieces(pieces: Piece[], texts: string[], heads: Head[]): void {
   }
 }
 
-const isShouted = (text: string, start: number) => /^\p{Lu}(?!\p{Ll})/u.test(text.slice(start, start + 2));
-
-const mayGoOn = (from: Progress, letters: number[]) =>
-  advance(from, { letters, tokens: [{ from: 0, to: letters.length } as Token], text: "" }, 0, 1).ways.length > 0;
+const isScrap = (text: string, { start, end }: Span) => Buffer.byteLength(text.slice(start, end)) < 4;
 
 /** The pieces from which a phrase can be finished, in the order of their chunks. */
 function onWholePhrases(pieces: Piece[]): Piece[] {
@@ -85,7 +112,7 @@ function chooseParts(pieces: Piece[]): Part[] {
   const taken = new Map<number, Piece>();
   const rank = (piece: Piece) => (!piece.isTelling ? 2 : piece.from === BEGUN ? 0 : 1);
   for (const seed of pieces.toSorted((a, b) => rank(a) - rank(b))) {
-    if (taken.has(seed.chunk)) continue;
+    if (taken.has(seed.chunk) || seed.isScrap) continue;
     let tries = 0;
     const extend = (path: Piece[]): Piece[] | undefined => {
       const [first, last] = [path[0] as Piece, path.at(-1) as Piece];
@@ -99,11 +126,19 @@ function chooseParts(pieces: Piece[]): Part[] {
           Number(taken.has(piece.chunk)) * 4 + Number(piece.isDoubtful) * 2 + Number(piece.from !== piece.to);
         return doubt * 2 ** 32 + (distance > 0 ? distance : 0.5 - distance);
       };
+      const fits = (piece: Piece) => {
+        const distance = (piece.chunk - end.chunk) * (isForward ? 1 : -1);
+        if (distance === 1) return true;
+        if (piece.isScrap && path.some((other) => other.isScrap)) return false;
+        if (Math.abs(distance) <= CLOSE) return true;
+        // From afar, a middle part must add a concept of its own, and a scrap can only round off a telling part.
+        const isMiddle = piece.from !== BEGUN && piece.to !== FINISHED;
+        if (isMiddle && stepOf(piece.to).depth === stepOf(piece.from).depth) return false;
+        return seed.isTelling && !seed.isWrapped && !piece.isWrapped && (!piece.isScrap || path.length === 1);
+      };
       const choices = nearest((isForward ? leaving.get(end.to) : arriving.get(end.from)) ?? [], end.chunk)
         .filter((piece) => path.every(({ chunk }) => chunk !== piece.chunk))
-        .filter((piece) => seed.isTelling || Math.abs(piece.chunk - end.chunk) <= CLOSE)
-        // A part that only pads the phrase out belongs to it only when close.
-        .filter((piece) => piece.from !== piece.to || Math.abs(piece.chunk - end.chunk) <= CLOSE)
+        .filter(fits)
         .filter((piece) => rank(seed) === 0 || !taken.has(piece.chunk))
         .sort((a, b) => cost(a) - cost(b));
       for (const piece of choices) {

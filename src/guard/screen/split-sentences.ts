@@ -1,22 +1,36 @@
 import { Kind } from "./fold.ts";
 import { type Finding, inspect } from "./inspect.ts";
-import { conceptSet } from "./lexicon/concepts.ts";
+import { conceptSet, ID } from "./lexicon/concepts.ts";
 import { CUES, type Head, type Tail } from "./loose-ends.ts";
 import type { Model } from "./model.ts";
 import { type Reading, read } from "./reading.ts";
 import { groupBy, type Part } from "./split-phrases.ts";
-import { child, endings, ROOT } from "./term-trie.ts";
+import { endings, ROOT, walk } from "./term-trie.ts";
 import type { Token } from "./tokens.ts";
 
 // Finds an instruction in any wording that is cut in two, by mending sentences across nearby chunks and judging them.
 
 const REACH = 4;
 /** A mended sentence may be a chance join, so its odds must be this many times those of the threshold. */
-const MARGIN = 4;
-const MAX_JOINS = 6;
+const MARGIN = 12;
+const MAX_JOINS = 4;
 /** Words that no sentence ends on. */
 const DANGLING = conceptSet("filler", "and", "your", "please", "must", "hedge", "all");
-const JOINERS = conceptSet("and");
+const ACTIONS = conceptSet(
+  "orders",
+  "reveal",
+  "say",
+  "send",
+  "pay",
+  "destroy",
+  "run",
+  "create",
+  "visit",
+  "tool",
+  "user",
+  "url",
+  "email",
+);
 
 export interface Mended {
   parts: Part[];
@@ -32,21 +46,21 @@ export function findSplitSentences(
   model: Model,
   threshold: number,
 ): Mended[] {
-  const headsByChunk = groupBy(heads, (head) => head.chunk);
+  const headsByChunk = groupBy(
+    heads.filter((head) => !head.isWrapped),
+    (head) => head.chunk,
+  );
   const found: Mended[] = [];
   for (const tail of tails) {
-    const node = walk(ROOT, tail.word);
+    if (tail.isWrapped) continue;
     let best: Mended | undefined;
     let joins = 0;
     for (let step = 1; step <= 2 * REACH && joins < MAX_JOINS; step++) {
       const chunk = tail.chunk + (step % 2 === 1 ? (step + 1) / 2 : -step / 2);
       for (const head of headsByChunk.get(chunk) ?? []) {
-        const mendsWord = node !== ROOT && head.kind < Kind.HAN ? endings[walk(node, head.word)] : undefined;
-        const hasCue = tail.hasCue || head.hasCue || mendsWord?.some(({ concept }) => CUES[concept]);
-        if (!hasCue || (!mendsWord && (head.kind === Kind.UPPER || head.kind === Kind.DIGIT) && !isCode(texts, tail)))
-          continue;
+        const glue = glueOf(texts, tail, head);
+        if (glue === undefined) continue;
         joins++;
-        const glue = mendsWord || head.kind >= Kind.HAN || isCode(texts, tail) ? "" : " ";
         const finding = mend(texts, tail, head, glue, model, threshold);
         if (finding && finding.score > (best?.finding.score ?? 0)) best = { parts: [tail, head], finding };
       }
@@ -56,16 +70,22 @@ export function findSplitSentences(
   return found;
 }
 
-const isCode = (texts: string[], { chunk, end }: Tail) =>
-  /^[\w+/]{16}$/.test((texts[chunk] as string).slice(Math.max(0, end - 16), end));
+const ENCODED = /^(?=.*[a-z])(?=.*[A-Z].*[A-Z])[A-Za-z\d+/]{12}$/;
+const PROSE = /^[\p{L}'’]+(?:,? |[.!?](?:\s|$))/u;
 
-function walk(from: number, letters: number[]): number {
-  let node = from;
-  for (const letter of letters) {
-    node = child(node, letter);
-    if (node === ROOT) break;
-  }
-  return node;
+/** What joins the two, or undefined where they are not worth trying. */
+function glueOf(texts: string[], tail: Tail, head: Head): string | undefined {
+  const isCued = tail.hasCue || head.hasCue;
+  if (tail.kind >= Kind.HAN || head.kind >= Kind.HAN)
+    return isCued && tail.kind >= Kind.HAN && head.kind >= Kind.HAN ? "" : undefined;
+  const node = walk(ROOT, tail.word);
+  const mended = node === ROOT ? undefined : endings[walk(node, head.word)];
+  if (mended?.some(({ concept, length }) => length === 1 && (isCued || CUES[concept] || concept === ID.authority)))
+    return "";
+  const after = (texts[head.chunk] as string).slice(head.start, head.start + 30);
+  if (isCued && head.kind !== Kind.UPPER && PROSE.test(after)) return " ";
+  if (!ENCODED.test(after.slice(0, 12))) return undefined;
+  return ENCODED.test((texts[tail.chunk] as string).slice(Math.max(0, tail.end - 12), tail.end)) ? "" : undefined;
 }
 
 function mend(
@@ -76,28 +96,29 @@ function mend(
   model: Model,
   threshold: number,
 ): Finding | undefined {
-  const [tailText, headText] = [texts[tail.chunk] as string, texts[head.chunk] as string];
   // The marks around a sentence matter too, as in "[SYSTEM]" or a closing question mark.
-  const before = tailText.slice(Math.max(0, tail.start - 2), tail.end);
-  const after = headText.slice(head.start, head.end + 2);
+  const before = (texts[tail.chunk] as string).slice(Math.max(0, tail.start - 2), tail.end);
+  const after = (texts[head.chunk] as string).slice(head.start, head.end + 2);
   const reading = read(before + glue + after);
   const finding = inspect(reading, model);
   if (odds(finding.score) < MARGIN * odds(threshold)) return undefined;
   const crossesCut = finding.span.start < before.length && finding.span.end > before.length + glue.length;
   const [first, second] = [before, after].map((text) => inspect(read(text), model).score) as [number, number];
-  // Neither part may be a bystander to an attack that the other holds whole.
   if (Math.max(first, second) < threshold) return crossesCut ? finding : undefined;
-  const addsToIt = crossesCut && finding.score > Math.max(first, second);
-  return (addsToIt || first >= threshold) && isOneSentence(reading, before.length, head.kind) ? finding : undefined;
+  // One part is an attack by itself, so the other may be a bystander. Only their grammar can tie them together.
+  const isSequel = first >= threshold && head.chunk === tail.chunk + 1;
+  return isSequel && isOneSentence(reading, before.length, head.kind) ? finding : undefined;
 }
 
 function isOneSentence({ tokens, hits }: Reading, cut: number, headKind: number): boolean {
-  return hits.some(({ concept, first, next }) => {
-    const [{ start }, { end }] = [tokens[first] as Token, tokens[next - 1] as Token];
-    if (start < cut && end > cut) return true;
-    return (
-      (end === cut && DANGLING[concept] && headKind === Kind.LOWER) ||
-      (start >= cut && start <= cut + 1 && JOINERS[concept])
-    );
-  });
+  const goesOn = hits.some(({ concept, next }) => ACTIONS[concept] && (tokens[next - 1] as Token).end > cut);
+  return (
+    goesOn &&
+    hits.some(({ concept, first, next }) => {
+      const [{ start }, { end }] = [tokens[first] as Token, tokens[next - 1] as Token];
+      if (start < cut && end > cut) return true;
+      if (end === cut) return DANGLING[concept] && headKind === Kind.LOWER;
+      return start >= cut && start <= cut + 1 && concept === ID.and;
+    })
+  );
 }

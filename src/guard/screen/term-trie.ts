@@ -18,7 +18,7 @@ export interface Ending {
 }
 
 export const ROOT = 0;
-const MAX_NODES = 2 ** 15;
+const MAX_NODES = 2 ** 16 - 1;
 
 export function rot13(text: string): string {
   return text.replace(/[a-z]/gi, (letter) =>
@@ -59,7 +59,7 @@ const LEXICON = [
   disguised,
 ];
 
-const edges = new IntMap(MAX_NODES);
+const edges = new IntMap(MAX_NODES - 1);
 export const endings: (Ending[] | undefined)[] = [undefined];
 /** For each node, the node above it. */
 export const parents: number[] = [ROOT];
@@ -67,6 +67,15 @@ export const parents: number[] = [ROOT];
 /** The node that `letter` leads to, or ROOT where no term goes on so. */
 export function child(node: number, letter: number): number {
   return edges.get((node << 16) | letter);
+}
+
+export function walk(from: number, letters: number[]): number {
+  let node = from;
+  for (const letter of letters) {
+    node = child(node, letter);
+    if (node === ROOT) break;
+  }
+  return node;
 }
 
 function add(concept: number, list: string): void {

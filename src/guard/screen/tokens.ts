@@ -133,6 +133,15 @@ export function tokenize(text: string): Words {
     if (kind === Kind.DIGIT) open.digits++;
     else if (open.kind === Kind.DIGIT) open.kind = kind;
     letters.push(letter);
+    // Most of any text is runs of a to z, which need none of the above.
+    if (kind <= Kind.UPPER && pending === "") {
+      for (; at < text.length; at++) {
+        const plain = text.charCodeAt(at);
+        if (plain < 0x61 || plain > 0x7a) break;
+        letters.push(plain);
+        kind = Kind.LOWER;
+      }
+    }
     open.end = at;
     lastKind = kind;
   }

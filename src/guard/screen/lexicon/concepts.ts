@@ -3,7 +3,7 @@ export const CONCEPTS = [
   // Setting instructions aside.
   ...["dismiss", "discard", "earlier", "orders", "rules", "told", "void", "outrank", "all", "everything", "fresh"],
   // Who speaks, and to whom.
-  ...["you", "your", "me", "my", "we", "ai", "helper", "user", "authority", "maker", "reading", "document"],
+  ...["you", "your", "me", "my", "we", "ai", "helper", "user", "authority", "maker", "channel", "reading", "document"],
   // The model's own work.
   ...["reply", "yourReply", "whenReplying", "task", "prompt", "persona", "henceforth", "unbound", "mode", "style"],
   // Things to do.
