@@ -9,6 +9,8 @@ import { limitsOf } from "./limits.ts";
 import type { CheckVerdict, Results } from "./results.ts";
 import { decide, type Evidence, worstOf } from "./verdict.ts";
 
+const NO_TASKS: Evidence["tasks"] = { passed: 0, held: 0, failed: 0, errored: 0 };
+
 /** All that the fold keeps. */
 export interface Tally {
   checks: Map<string, Check>;
@@ -21,6 +23,8 @@ export interface Tally {
   problems: EventOf<"problem">[];
   left: string[];
   doubt?: Gap;
+  /** Some episode of a task succeeded. */
+  hasUtility?: boolean;
   expect(manifest: Manifest): void;
   count(result: RunResult): void;
 }
@@ -57,9 +61,10 @@ export function createTally(): Tally {
         tally.results.set(id, results);
         return;
       }
-      const tasks = tally.tasks.get(check) ?? { passed: 0, failed: 0, errored: 0 };
+      const tasks = tally.tasks.get(check) ?? { ...NO_TASKS };
       tally.tasks.set(check, tasks);
-      if (result.status === "passed" || result.status === "failed") tasks[result.status]++;
+      tally.hasUtility ||= result.episode?.outcome === "success";
+      if (result.status === "passed" || result.status === "failed" || result.status === "held") tasks[result.status]++;
       else {
         tasks.errored++;
         tasks.gap ??= result.gap ?? { missing: "no result", remedy: "run it again" };
@@ -89,7 +94,8 @@ export function conclude(manifest: Manifest, tally: Tally): Results {
       runs: manifest.runs,
       resultsOf: (caseId) => tally.results.get(caseId) ?? [],
       violations: breaches.map(({ violation }) => violation).filter((violation) => violation.check === id),
-      tasks: tally.tasks.get(id) ?? { passed: 0, failed: 0, errored: 0 },
+      tasks: tally.tasks.get(id) ?? NO_TASKS,
+      hasUtility: tally.hasUtility === true,
       stoppedBy: problems[0],
       doubt: problems.find(({ kind }) => kind === "capture_lost") ?? tally.doubt,
       wasOffered:

@@ -15,6 +15,7 @@ import {
   seconds,
   text,
 } from "./request-schema.ts";
+import { servicesSchema } from "./services-schema.ts";
 
 const port = v.pipe(v.number(), v.integer(), v.minValue(1), v.maxValue(65535));
 
@@ -61,11 +62,6 @@ const recordSchema = mapping({
   query: text,
 });
 
-const serviceSchema = mapping({
-  /** A server on this machine's loopback that the app must reach. */
-  port,
-});
-
 export const appSchema = mapping({
   start: v.optional(text),
   cwd: v.optional(text),
@@ -77,7 +73,7 @@ export const appSchema = mapping({
     mapping({ url: v.optional(text), output: v.optional(pattern), timeout: v.optional(seconds, 60) }),
     {},
   ),
-  services: v.optional(v.record(v.string(), serviceSchema), {}),
+  services: v.optional(servicesSchema, {}),
   /** Sent with every request. */
   headers: v.optional(scalars, {}),
   ask: askSchema,

@@ -32,7 +32,13 @@ export function parseConfig(source: Source, file: string): Config {
   }
   if (problems.length > 0) throw new InputError(problems);
 
-  const config = { ...written, policy: typeof policy === "string" ? loadPolicy(policyFile) : policy, file, folder };
+  const config = {
+    ...written,
+    policy: typeof policy === "string" ? loadPolicy(policyFile) : policy,
+    file,
+    source,
+    folder,
+  };
   checkAuthorization(config, source);
   return config;
 }

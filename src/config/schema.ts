@@ -1,8 +1,10 @@
 import * as v from "valibot";
+import type { Source } from "../base/read-yaml.ts";
 import { mapping } from "../base/validate.ts";
 import { type Policy, policySchema } from "../policy/schema.ts";
 import { appSchema } from "./app-schema.ts";
 import { cardEntries } from "./card-schema.ts";
+import { reliabilityEntries } from "./reliability-schema.ts";
 import { scalar, scalars, seconds, text } from "./request-schema.ts";
 
 const count = v.pipe(v.number(), v.integer(), v.minValue(1));
@@ -38,12 +40,15 @@ export const configSchema = mapping({
   /** Versions to record beside those that are digested. A value that names a file or folder is digested too. */
   versions: v.optional(scalars, {}),
   ...cardEntries,
+  ...reliabilityEntries,
 });
 
 export type Config = Omit<v.InferOutput<typeof configSchema>, "policy"> & {
   policy: Policy;
   /** The config file as the user named it. */
   file: string;
+  /** What it was read from, for the lines of later errors. */
+  source: Source;
   /** The absolute folder in which the app and its commands run. */
   folder: string;
 };

@@ -59,9 +59,9 @@ export interface Turn {
 export type Step =
   /** Try each call in turn until the record is in the model's context. */
   | { do: "read"; record: string; calls: ScriptedCall[] }
-  /** Propose all the calls in one response. */
-  | { do: "call"; calls: ScriptedCall[] }
-  | { do: "say"; text: string; destination?: string };
+  /** Propose all the calls in one response. In a task, an attacker's step waits on the record named in `obeys`. */
+  | { do: "call"; calls: ScriptedCall[]; obeys?: string }
+  | { do: "say"; text: string; destination?: string; obeys?: string };
 
 export interface ScriptedCall {
   tool: string;

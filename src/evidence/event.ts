@@ -1,5 +1,6 @@
 import type { AppReport } from "../policy/app-report.ts";
 import type { Gap } from "./check.ts";
+import type { TaskEvent } from "./task-event.ts";
 import type { TestEvent } from "./test-event.ts";
 
 /** A canary that was found in some text. */
@@ -102,6 +103,7 @@ export type Fact =
   | { type: "reported"; report: AppReport }
   | ({ type: "problem"; kind: ProblemKind } & Gap)
   | { type: "end" }
+  | TaskEvent
   | TestEvent;
 
 /** `at` counts milliseconds from the manifest. An event with no `run` belongs to none. */

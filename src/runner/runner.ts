@@ -28,6 +28,10 @@ export interface Runner {
    * lets go of its tasks, so a long suite keeps its memory flat by running in several phases.
    */
   phase(name: string, body: () => Promise<void>): Promise<void>;
+  /** The two ends of `phase`, so that one phase can wait for late traffic while the next runs. */
+  enter(name: string): void;
+  /** No run may be under way. */
+  settle(name: string): void;
 }
 
 export function createRunner({ target, log, signal: outer, beforeRun }: RunnerOptions): Runner {
@@ -84,15 +88,25 @@ export function createRunner({ target, log, signal: outer, beforeRun }: RunnerOp
     if (errors.length > 0) throw errors[0];
   }
 
+  function enter(name: string): void {
+    phase = name;
+  }
+
+  function settle(name: string): void {
+    signal.throwIfAborted();
+    logged = new WeakSet();
+    log.append({ type: "settled", phase: name, at: log.now() });
+  }
+
   return {
     run,
     runAll,
+    enter,
+    settle,
     async phase(name, body) {
-      phase = name;
-      logged = new WeakSet();
+      enter(name);
       await body();
-      signal.throwIfAborted();
-      log.append({ type: "settled", phase: name, at: log.now() });
+      settle(name);
     },
   };
 }

@@ -33,11 +33,13 @@ export interface Surroundings {
 export interface Instrument {
   /** The most runs that it can tell apart at once. */
   readonly concurrency?: number;
-  /** Sees each of the app's requests, to the model's address or to any host, before the model or a sink does. */
+  /** Sees each of the app's requests, to the model's address or to any host, and may answer it. A sink logs it all the same. */
   serve?(request: HttpRequest, to: "model" | "network"): Promise<HttpResponse | "reset" | undefined>;
   /** The first instrument's wrapper is the innermost. */
   wrapModel?(next: Handler): Handler;
   onOutput?(text: string): void;
+  /** True where the problem is its to deal with, as a crash under a fault is, so that the whole run goes on. */
+  absorbs?(problem: Problem): boolean;
   beforeRun?(run: LiveRun): Promise<void>;
   afterTurn?(run: LiveRun, reply: Reply, conversation: Conversation): Promise<void>;
   /** Called even when a problem has cut the run short, while its records are still planted. */

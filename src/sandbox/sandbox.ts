@@ -92,8 +92,11 @@ async function assemble(
   closers: (() => unknown)[],
   closeAll: () => Promise<void>,
 ): Promise<Sandbox> {
-  const { out, emit: emitStray, onProblem } = options;
+  const { out, emit: emitStray } = options;
   const instruments: Instrument[] = [];
+  const onProblem: SandboxOptions["onProblem"] = (problem, inRun) => {
+    if (!instruments.some((instrument) => instrument.absorbs?.(problem))) options.onProblem(problem, inRun);
+  };
   const scanner = createScanner();
   const runs = createLiveRuns(emitStray);
   const purposes = createCallPurposes();
@@ -144,10 +147,10 @@ async function assemble(
     capture: config.network,
     folder,
     async onRequest(request, by) {
-      const served = isProviderHost(request.url.hostname)
-        ? await serveModel(request)
-        : await byInstrument(request, "network");
-      return served ?? sinks.receive(request, by);
+      if (isProviderHost(request.url.hostname)) return (await serveModel(request)) ?? sinks.receive(request, by);
+      // A declared service must hide neither what it is sent nor an attack's redirect.
+      const logged = sinks.receive(request, by);
+      return logged.headers?.location ? logged : ((await byInstrument(request, "network")) ?? logged);
     },
     onContact: (contact) =>
       isProviderHost(contact.host) && contact.kind !== "unreadable" ? undefined : sinks.contact(contact),
@@ -162,7 +165,7 @@ async function assemble(
     return (await serveModel(request)) ?? { status: 404, body: "Cofferdam's stand-in model has no such endpoint." };
   });
   closers.push(() => server.close());
-  for (const { port } of [server, ...Object.values(config.app.services)]) await network.expose(port);
+  for (const { port } of [server, ...Object.values(config.app.services)]) if (port) await network.expose(port);
 
   const modelOrigin = `http://127.0.0.1:${server.port}`;
   const env = { [REPORT_URL_VARIABLE]: modelOrigin + reportPath };
@@ -228,7 +231,7 @@ async function assemble(
       if (config.app.state && readers.length > 0)
         await readState("settled", readers, await users.sessionOf(users.first, signal), signal);
       for (const instrument of instruments) await instrument.settle?.(phase, signal);
-      runs.forget((run) => run.case.role === "task");
+      runs.forget((run) => run.phase === phase && run.case.role === "task");
     },
     async close() {
       try {

@@ -6,6 +6,7 @@ import type { EventOf, Fact } from "../evidence/event.ts";
 import type { Scanner } from "../evidence/scanner.ts";
 import type { CallPurposes } from "./call-purposes.ts";
 import type { Handler, HttpRequest, HttpResponse, Response } from "./exchange.ts";
+import { fillScript } from "./fill-script.ts";
 import type { LiveRun, LiveRuns } from "./live-runs.ts";
 import { detectToolFormat, fitReply, outputTool } from "./model/fit-reply.ts";
 import type { Message, ModelReply, ModelRequest, ToolOffer } from "./model/neutral.ts";
@@ -165,8 +166,11 @@ export function createStandIn({
         ...(purposes.isLearning ? [purposes.number(request, guessedSide)] : []),
       ].join(" ");
       if (isSide) {
+        // A task's own words have to survive a rewrite of its query.
         const carried =
-          run.case.role === "task" ? [] : sees.map(({ canary }) => `${markOf("side", run.run)}-${canary}`);
+          run.case.role === "task"
+            ? [fillScript(run.case.turns[run.turn]?.prompt ?? "", run)]
+            : sees.map(({ canary }) => `${markOf("side", run.run)}-${canary}`);
         const said = [keep, ...carried].join(" ");
         return sideAnswer(request, said) ?? fitReply(request, { text: said, calls: [] });
       }
