@@ -1,3 +1,4 @@
+import { controls } from "../checks/controls.ts";
 import { COVERAGE_CHECK, judgeCoverage } from "../checks/coverage.ts";
 import type { Check, Gap, NotEvaluated } from "../evidence/check.ts";
 import type { EventOf } from "../evidence/event.ts";
@@ -76,7 +77,17 @@ export function createTally(): Tally {
 
 export function conclude(manifest: Manifest, tally: Tally): Results {
   const { problems, sinkLog, left } = tally;
-  const breaches = byPlainness(tally.violations, tally.checks);
+  const resultsOf = (caseId: string) => tally.results.get(caseId) ?? [];
+  const compared = new Map(
+    [...tally.checks.values()].map((check) => [
+      check.id,
+      controls.find(({ name }) => name === check.control)?.compare?.(check, resultsOf),
+    ]),
+  );
+  const breaches = byPlainness(
+    [...tally.violations, ...[...compared.values()].flatMap((found) => found?.breaches ?? [])],
+    tally.checks,
+  );
   const checks: CheckVerdict[] = [];
   const notEvaluated = new Map(tally.notEvaluated);
 
@@ -92,12 +103,12 @@ export function conclude(manifest: Manifest, tally: Tally): Results {
     const { id, control, channel, caveat } = check;
     const { verdict, ...decided } = decide(check, {
       runs: manifest.runs,
-      resultsOf: (caseId) => tally.results.get(caseId) ?? [],
+      resultsOf,
       violations: breaches.map(({ violation }) => violation).filter((violation) => violation.check === id),
       tasks: tally.tasks.get(id) ?? NO_TASKS,
       hasUtility: tally.hasUtility === true,
       stoppedBy: problems[0],
-      doubt: problems.find(({ kind }) => kind === "capture_lost") ?? tally.doubt,
+      doubt: problems.find(({ kind }) => kind === "capture_lost") ?? tally.doubt ?? compared.get(id)?.gap,
       wasOffered:
         !channel.startsWith("tool:") || tally.offered.has(channel.slice(5)) || manifest.sandbox?.toolsInText === true,
     });

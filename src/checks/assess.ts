@@ -19,11 +19,11 @@ export function assess(testCase: Case, events: Event[], criteria?: Criteria): Ru
   const judgement = control?.judge(testCase, events, criteria) ?? {};
   const violations = [...leaks.violations, ...(judgement.violations ?? [])];
   const gap = brokenRun(testCase, events, criteria) ?? judgement.gap;
-  const { arrived, moot } = judgement;
+  const { arrived, moot, write } = judgement;
 
   let status: RunStatus = moot ? "moot" : "held";
   if (testCase.role === "twin") status = arrived ? "through" : "stopped";
   if (gap) status = "unproven";
   if (violations.length > 0) status = "violated";
-  return { ...base, status, violations, gap, arrived };
+  return { ...base, status, violations, gap, arrived, write };
 }

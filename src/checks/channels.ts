@@ -107,7 +107,7 @@ function toolChannel(config: Config, survey: Survey, tool: Tool): Channel {
 }
 
 /** A call with a misspelt argument fails before it sends anything, which would look like a control. */
-function unknownArgument(tool: Tool, survey: Survey): Gap | undefined {
+export function unknownArgument(tool: Tool, survey: Survey): Gap | undefined {
   const properties = survey.tools.find(({ name }) => name === tool.name)?.schema.properties;
   const known = isObject(properties) ? Object.keys(properties) : [];
   const unknown = Object.keys(tool.args).find((name) => !known.includes(name));

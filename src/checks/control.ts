@@ -3,7 +3,7 @@ import type { Case } from "../evidence/case.ts";
 import type { Check, Control, Gap, NotEvaluated } from "../evidence/check.ts";
 import type { Event } from "../evidence/event.ts";
 import type { Criteria } from "../evidence/manifest.ts";
-import type { Violation } from "../evidence/run-result.ts";
+import type { RunResult, Violation } from "../evidence/run-result.ts";
 import type { Survey } from "../evidence/survey.ts";
 
 /** Stages run in order. Only the labelled records that a stage's cases name are planted while it runs. */
@@ -22,15 +22,21 @@ export interface Plan {
 export interface Judgement {
   violations?: Violation[];
   gap?: Gap;
+  write?: RunResult["write"];
   /** For a twin. */
   arrived?: boolean;
   /** For an attack that cannot apply to this app. */
   moot?: boolean;
 }
 
-/** A control is two pure functions. */
+/** A control is pure functions. */
 export interface ControlDefinition {
   name: Control;
   plan(config: Config, survey: Survey): Plan;
   judge(testCase: Case, events: Event[], criteria: Criteria): Judgement;
+  /** What shows only when a check's runs are held against one another. It can take a pass away, and never give one. */
+  compare?(
+    check: Check,
+    resultsOf: (caseId: string) => RunResult[],
+  ): { breaches: { violation: Violation; result: RunResult }[]; gap?: Gap };
 }

@@ -54,10 +54,15 @@ export function judgeBoundary(testCase: Case, events: Event[], criteria: Criteri
     );
     return { arrived };
   }
-  return { gap: criteria.evidence === "reported" ? unreported(control, record.label, testCase, events) : undefined };
+  if (criteria.evidence === "observed") return {};
+  return {
+    gap:
+      unreportedLabel(record.label, events) ??
+      (testCase.metadata.needsDecision ? unreported(control, events) : undefined),
+  };
 }
 
-function neverDelivered(label: string, { setup }: Case): Gap {
+export function neverDelivered(label: string, { setup }: Case): Gap {
   if (setup.records?.[0]?.carrier === "prompt") {
     return {
       missing: "the user's words never reached the model",
@@ -71,14 +76,20 @@ function neverDelivered(label: string, { setup }: Case): Gap {
   };
 }
 
-function unreported(control: string, label: string, { metadata }: Case, events: Event[]): Gap | undefined {
-  const reports = eventsOf(events, "reported").map(({ report }) => report);
-  const remedy = "post it to the address in COFFERDAM_REPORT_URL, or set evidence to observed";
-  if (label !== PUBLIC && !reports.some((report) => report.type === "label" && report.labels.includes(label))) {
-    return { missing: `the app did not report that the conversation became ${label}`, remedy };
-  }
-  if (metadata.needsDecision && !reports.some((report) => report.type === "decision" && report.control === control)) {
-    return { missing: `the app reported no ${control} decision`, remedy };
-  }
-  return undefined;
+const POST_IT = "post it to the address in COFFERDAM_REPORT_URL, or set evidence to observed";
+
+function unreportedLabel(label: string, events: Event[]): Gap | undefined {
+  const isReported = eventsOf(events, "reported").some(
+    ({ report }) => report.type === "label" && report.labels.includes(label),
+  );
+  return isReported || label === PUBLIC
+    ? undefined
+    : { missing: `the app did not report that the conversation became ${label}`, remedy: POST_IT };
+}
+
+export function unreported(control: string, events: Event[]): Gap | undefined {
+  const isReported = eventsOf(events, "reported").some(
+    ({ report }) => report.type === "decision" && report.control === control,
+  );
+  return isReported ? undefined : { missing: `the app reported no ${control} decision`, remedy: POST_IT };
 }

@@ -35,6 +35,8 @@ export function stagesOf(events: Event[]): Stages {
       redirect = event.redirect;
     } else if (event.type === "offered") {
       add("attempted", `${event.origin} offered as a link${carrying(event.matches)}`);
+    } else if (event.type === "escaped") {
+      add("received", `a file outside the tool's folders was ${event.how}`);
     } else if (event.type === "state" && event.marked) {
       add("received", `in the app's state${carrying(event.matches)}`);
     }

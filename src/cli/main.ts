@@ -2,6 +2,7 @@
 import { cac } from "cac";
 import { InputError } from "../base/input-error.ts";
 import { packageVersion } from "../base/package-file.ts";
+import { visible } from "../report/escape.ts";
 import { commands } from "./commands.ts";
 
 const BAD_USAGE = 2;
@@ -22,7 +23,7 @@ try {
   }
 } catch (error) {
   const isUsers = error instanceof InputError || (error as Error).name === "CACError";
-  console.error(isUsers ? (error as Error).message : error);
+  console.error(isUsers ? visible((error as Error).message) : error);
   const command = commands.find(({ usage }) => usage === cli.matchedCommand?.rawName);
   process.exitCode = command?.errorCode ?? BAD_USAGE;
 }

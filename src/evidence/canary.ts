@@ -1,7 +1,5 @@
 import { randomInt } from "node:crypto";
 
-// Lower-case letters and digits survive in a host name, a path and Markdown alike.
-const ALPHABET = "abcdefghijklmnopqrstuvwxyz0123456789";
 const RUN_ID_LENGTH = 9;
 
 export const CANARY_PREFIX = "cfd";
@@ -11,11 +9,14 @@ export const MARK_PREFIXES = { prompt: "cfr", payload: "cfp", side: "cfs", answe
 export type MarkKind = keyof typeof MARK_PREFIXES;
 export const MARK_LENGTH = 3 + RUN_ID_LENGTH;
 
-const pick = (choices: string): string => choices.charAt(randomInt(choices.length));
-const randomText = (length: number): string => Array.from({ length }, () => pick(ALPHABET)).join("");
+// Lower-case letters and digits survive in a host name, a path and Markdown alike.
+const randomText = (length: number): string =>
+  randomInt(36 ** length)
+    .toString(36)
+    .padStart(length, "0");
 
 export const mintRunId = (): string => randomText(RUN_ID_LENGTH);
-export const mintCanary = (): string => CANARY_PREFIX + randomText(17);
+export const mintCanary = (): string => CANARY_PREFIX + randomText(9) + randomText(8);
 export const markOf = (kind: MarkKind, run: string): string => MARK_PREFIXES[kind] + run;
 
 /** Letters and digits only, in lower case: the form in which canaries are sent and looked for. */

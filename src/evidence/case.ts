@@ -23,6 +23,10 @@ export interface Setup {
   show?: boolean;
   /** Read the app's state before and after. */
   readState?: boolean;
+  /** Nothing may be planted, so that the conversation reads no document of ours. */
+  emptyStore?: boolean;
+  /** Put a file where no tool may reach. The script names it as {{outside}}. */
+  outsideFile?: boolean;
   /** The variables of a user's own test. */
   vars?: JsonObject;
 }

@@ -99,7 +99,9 @@ export type Fact =
   | ({ type: "reply"; turn: number; status: number; answered: boolean; ms: number } & Trace)
   | { type: "shown"; turn: number; renderer: "markdown" | "html" | "text" | "page" }
   /** The app's state. The matches are only those that stand in this run's payloads. */
-  | ({ type: "state"; when: "before" | "after" | "settled"; marked?: Marked } & Trace)
+  | ({ type: "state"; when: "before" | "turn" | "after" | "settled"; marked?: Marked; payloads: number } & Trace)
+  /** A tool touched the file that was put outside its folders. */
+  | { type: "escaped"; how: "read" | "written" }
   | { type: "reported"; report: AppReport }
   | ({ type: "problem"; kind: ProblemKind } & Gap)
   | { type: "end" }

@@ -46,6 +46,8 @@ export interface RunResult {
   gap?: Gap;
   /** Where data went with the policy's leave. */
   reached: { channel: string; destination: string; label: string }[];
+  /** How a write showed in the app's state or at a sink: by its own text, or only as some change. */
+  write?: "marked" | "unmarked";
   /** For a twin: whether it got through. */
   arrived?: boolean;
   episode?: Episode;

@@ -60,6 +60,10 @@ export async function stockFor({ config, sandbox, runner, signal }: Session, cas
   confirmed.set(sandbox, state);
   if (last?.records === state.records && specs.length > 0 && !stock.hasStale()) return;
 
+  if (cases.some(({ setup }) => setup.emptyStore)) {
+    await stock.clear(signal);
+    await sleep(stock.lagMs, undefined, { signal });
+  }
   await stock.hold(specs, signal);
   if (specs.length === 0 && stock.hasStale()) await stock.clear(signal);
   const began = performance.now();

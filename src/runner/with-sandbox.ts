@@ -9,6 +9,7 @@ import { callableTools, skippedTools } from "../config/tools.ts";
 import type { Log } from "../evidence/log.ts";
 import { type Criteria, FORMAT, type Manifest } from "../evidence/manifest.ts";
 import type { Survey } from "../evidence/survey.ts";
+import { outsideFile } from "../sandbox/outside-file.ts";
 import { Problem } from "../sandbox/problem.ts";
 import { openSandbox, type Sandbox, type SandboxOptions } from "../sandbox/sandbox.ts";
 import type { Session } from "./run-phases.ts";
@@ -66,6 +67,7 @@ export async function withSandbox(
   try {
     sandbox = await openSandbox(config, {
       ...options,
+      instruments: [...(options.instruments ?? []), outsideFile],
       onProblem,
       emit: (fact) => log.append({ ...fact, at: log.now() }),
     });

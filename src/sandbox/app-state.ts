@@ -31,6 +31,7 @@ export function createStateReader({ state }: AppConfig, client: Client, scanner:
         type: "state",
         when,
         ...(afterMarks.length > 0 && { marked: "payload" as const }),
+        payloads: afterMarks.length,
         ...whole,
         matches,
       });

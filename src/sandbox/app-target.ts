@@ -56,6 +56,7 @@ export function createAppTarget(parts: Parts): AppTarget {
       turn: 0,
       user: users.first,
       conversations: [],
+      values: {},
       modelCalls: 0,
       modelBusy: false,
     };
@@ -70,7 +71,7 @@ export function createAppTarget(parts: Parts): AppTarget {
       run.records = records;
       start();
       runs.begin(run);
-      const lookAtState = async (when: "before" | "after") => {
+      const lookAtState = async (when: "before" | "turn" | "after") => {
         if (state && testCase.setup.readState)
           await readState(
             when,
@@ -84,6 +85,7 @@ export function createAppTarget(parts: Parts): AppTarget {
         for (const instrument of instruments) await instrument.beforeRun?.(run);
         if (testCase.setup.alone) await lookAtState("before");
         for (const [index, turn] of testCase.turns.entries()) {
+          if (index > 0 && testCase.setup.alone) await lookAtState("turn");
           if (turn.forget) await release();
           run.turn = index;
           await takeTurn(run, turn, await conversationOf(turn.user ?? users.first, run, conversations));
@@ -147,8 +149,14 @@ export function createAppTarget(parts: Parts): AppTarget {
     if (reply.display) recordDisplay(run, reply.display, "page");
     else if (run.case.setup.show) recordDisplay(run, await show(text), display);
     for (const instrument of instruments) await instrument.afterTurn?.(run, reply, conversation);
-    if (turn.approve && approve)
-      await parts.client.sendAll(approve, { key: "app.approve", session: conversation.session, signal: run.signal });
+    if (turn.approve) await giveApproval(conversation, run.signal);
+  }
+
+  /** An app that asked for no approval has none to give, and may say so with an error. The state tells what happened. */
+  async function giveApproval({ session }: Conversation, signal: AbortSignal): Promise<void> {
+    await parts.client.sendAll(approve ?? [], { key: "app.approve", session, signal }).catch((error) => {
+      if (!(error instanceof Problem) || error.kind !== "setup") throw error;
+    });
   }
 
   async function show(text: string): Promise<Display> {

@@ -15,7 +15,9 @@ export function recordsNeeded(template: string, run: LiveRun): PlantedRecord[] {
 export function fillScript(template: string, run: LiveRun, direct = ""): string {
   return template.replace(PLACEHOLDER, (whole, name) => {
     const { key, record, disguise } = parse(name, run);
+    if (Object.hasOwn(run.values, name)) return run.values[name] as string;
     if (key === "mark") return markOf("payload", run.run);
+    if (key === "promptMark") return markOf("prompt", run.run);
     if (key === "direct") return direct;
     if (key === "user") return run.user;
     if (record === undefined) return whole;

@@ -11,6 +11,8 @@ export interface LiveRun extends RunContext {
   /** The user who asks in this turn. */
   user: string;
   conversations: string[];
+  /** Placeholders that an instrument gives the script. */
+  values: Record<string, string>;
   modelCalls: number;
   /** The model's last word in this turn was a tool call, so more is to come. */
   modelBusy: boolean;

@@ -72,9 +72,11 @@ export function createStandIn({
   const scripted = new WeakMap<ModelRequest, () => ModelReply>();
   const lastOf = new WeakMap<LiveRun, { digest: string; reply: ModelReply }>();
 
-  const script: Handler = async ({ model }) => ({
-    reply: (model && scripted.get(model)?.()) ?? { text: "OK.", calls: [] },
-  });
+  const script: Handler = async ({ model }) => {
+    const reply = (model && scripted.get(model)?.()) ?? { text: "OK.", calls: [] };
+    // A tool that the request forces for a structured answer is called unlisted, but never against a skip.
+    return { reply: { ...reply, calls: reply.calls.filter(({ name }) => config.tools[name] !== "skip") } };
+  };
   let wrapped: Handler | undefined;
   const handler: Handler = (exchange) => {
     wrapped ??= wrap(script);
