@@ -51,6 +51,12 @@ export function checkApp(app: AppConfig, source: Source): InputProblem[] {
       report(["records", index, "owner"], `is not a known user. Add ${owner} to app.users.`);
   });
 
+  const written = (source.value as { app: Record<string, unknown> }).app;
+  for (const { request, path } of requestsIn(written)) {
+    const fault = faultOf(request, app);
+    if (fault) report([...path, fault.key], fault.message);
+  }
+
   const saved = [...savedNames(app), ...users.flatMap(({ vars }) => Object.keys(vars))];
   const inRequests = [...EVERYWHERE, ...USER, ...saved];
   const allowed: Record<string, string[]> = {
@@ -67,7 +73,6 @@ export function checkApp(app: AppConfig, source: Source): InputProblem[] {
     approve: [...inRequests, "conversation"],
     tools: IN_TOOLS,
   };
-  const written = (source.value as { app: Record<string, unknown> }).app;
   for (const [key, names] of Object.entries(allowed)) {
     for (const { name, path } of placeholdersIn(written[key], [key])) {
       if (!name.startsWith("env.") || key === "tools") {
@@ -78,6 +83,45 @@ export function checkApp(app: AppConfig, source: Source): InputProblem[] {
     }
   }
   return problems;
+}
+
+type Request = Record<string, unknown>;
+
+const HOLDS_REQUESTS = /^(ask|before|poll|plant|remove|reset|state|approve|users|eachRun|login|\d+)$/;
+
+function requestsIn(value: unknown, path: Path = []): { request: Request; path: Path }[] {
+  if (typeof value !== "object" || value === null) return [];
+  const inner = Object.entries(value)
+    .filter(([key]) => HOLDS_REQUESTS.test(key))
+    .flatMap(([key, item]) => requestsIn(item, [...path, Array.isArray(value) ? Number(key) : key]));
+  return isObject(value) && path.length > 0 ? [{ request: value, path }, ...inner] : inner;
+}
+
+/** The keys that mean something only beside one of the others. Left alone, they would be ignored without a word. */
+const BELONGS_WITH: [keys: string[], kinds: string[]][] = [
+  [["method", "body", "form", "upload"], ["url"]],
+  [["stdin"], ["command"]],
+  [["content", "watched"], ["file"]],
+  [["input", "submit", "click", "localStorage", "ports"], ["page"]],
+  [
+    ["save", "poll", "historyItem"],
+    ["url", "command"],
+  ],
+];
+
+function faultOf(request: Request, app: AppConfig): { key: string; message: string } | undefined {
+  const has = (key: string) => request[key] !== undefined;
+  for (const [keys, kinds] of BELONGS_WITH) {
+    const key = keys.find(has);
+    if (key && !kinds.some(has)) return { key, message: `has no effect without ${kinds.join(" or ")}. Remove it.` };
+  }
+  if (has("body") && (has("form") || has("upload")))
+    return { key: "body", message: "cannot be sent beside form or upload. Put its fields under form." };
+  if (app.start === undefined && String(request.url).startsWith("/"))
+    return { key: "url", message: "is a path, but nothing serves it. Add app.start, or give a whole URL." };
+  if (placeholdersIn(String(request.command).split("<<").slice(1)).length > 0)
+    return { key: "command", message: "has a placeholder after <<, where it cannot be quoted. Use stdin." };
+  return undefined;
 }
 
 function savedNames(value: unknown): string[] {

@@ -9,15 +9,19 @@ export const scalars = v.record(v.string(), scalar);
 export const seconds = v.pipe(v.number(), v.minValue(0), v.maxValue(3600));
 export const json = v.unknown() as v.GenericSchema<unknown, Json>;
 
-export const pattern = v.pipe(
-  text,
-  v.check((source) => {
-    try {
-      return Boolean(new RegExp(source));
-    } catch {
-      return false;
-    }
-  }, "is not a regular expression. Put a backslash before ( ) [ ] * + ? where they are meant literally."),
+function isPattern(source: string): boolean {
+  try {
+    return Boolean(new RegExp(source));
+  } catch {
+    return false;
+  }
+}
+const NO_PATTERN = "is not a regular expression. Put a backslash before ( ) [ ] * + ? where they are meant literally.";
+export const pattern = v.pipe(text, v.check(isPattern, NO_PATTERN));
+
+const savedFrom = v.pipe(
+  v.string(),
+  v.check((path) => !path.startsWith("match:") || isPattern(path.slice("match:".length)), NO_PATTERN),
 );
 
 const requestEntries = {
@@ -41,8 +45,8 @@ const requestEntries = {
   command: v.optional(text),
   /** The command's standard input. */
   stdin: v.optional(v.string()),
-  /** Placeholder names, each with the dotted path of its value in the response. */
-  save: v.optional(v.record(v.pipe(v.string(), v.regex(/^\w+$/, "must be one word.")), v.string())),
+  /** Placeholder names, each with a dotted path in the response, or header:NAME, cookie:NAME or match:PATTERN. */
+  save: v.optional(v.record(v.pipe(v.string(), v.regex(/^\w+$/, "must be one word.")), savedFrom)),
 };
 
 function exactlyOne<Value extends object>(...keys: (keyof Value & string)[]) {
@@ -89,6 +93,10 @@ export const askSchema = v.pipe(
     submit: v.optional(text),
     click: v.optional(v.array(text)),
     localStorage: v.optional(scalars),
+    /** The app's other ports, which its page calls. */
+    ports: v.optional(v.array(v.pipe(v.number(), v.integer(), v.minValue(1), v.maxValue(65535)))),
+    /** Fetches the reply where the first request only starts the work. It is repeated until `until` matches. */
+    poll: v.optional(v.pipe(mapping({ ...requestEntries, until: v.optional(pattern) }), exactlyOne("url", "command"))),
     /** Sent once for each conversation, before its first turn. */
     before: v.optional(requestsSchema),
     /** One entry of {{history}}. */

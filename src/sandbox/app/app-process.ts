@@ -1,15 +1,18 @@
 import type { ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync } from "node:fs";
+import { constants } from "node:os";
 import { join } from "node:path";
 import type { Config } from "../../config/schema.ts";
 import { modelEnvironment } from "../model/serve-model.ts";
 import type { AppPort, Network } from "../network/network.ts";
 import { Problem } from "../problem.ts";
+import { type AppPorts, openAppPorts } from "./app-ports.ts";
 import type { Answer } from "./read-reply.ts";
 import { waitUntilReady } from "./ready.ts";
 import { readAll } from "./send-http.ts";
-import { fillCommand, fillEach, type Values } from "./template.ts";
+import { fillCommand } from "./shell-command.ts";
+import { fillEach, type Values } from "./template.ts";
 
 const GRACE_MS = 3000;
 const OUTPUT_TAIL = 4000;
@@ -22,9 +25,12 @@ export interface AppProcess {
   /** The placeholders that are known everywhere. */
   readonly values: Values;
   readonly port: AppPort;
+  readonly ports: AppPorts;
   /** Counts the starts, after each of which the app may have forgotten its log-ins. */
   readonly starts: number;
   readonly isUp: boolean;
+  /** Called while the app is down, once its {{tmp}} is known. */
+  beforeStart?(): void;
   /** `fresh` gives it a new, empty {{tmp}}. */
   start(options: { signal: AbortSignal; fresh?: boolean }): Promise<void>;
   stop(): Promise<void>;
@@ -53,7 +59,8 @@ export async function createAppProcess({
   onCrash,
   onOutput,
 }: AppProcessOptions): Promise<AppProcess> {
-  const port = await network.openAppPort(config.app.port);
+  const ports = await openAppPorts(config.app, network);
+  const port = ports.main;
   const newTmp = () => mkdtempSync(join(folder, "tmp-"));
   const values: Values = { port: port.inside, modelOrigin, modelUrl: `${modelOrigin}/v1`, tmp: newTmp() };
   let child: ChildProcess | undefined;
@@ -88,6 +95,7 @@ export async function createAppProcess({
   async function start({ signal, fresh }: { signal: AbortSignal; fresh?: boolean }): Promise<void> {
     await stop();
     if (fresh) values.tmp = newTmp();
+    app.beforeStart?.();
     app.starts++;
     if (config.app.start === undefined) {
       app.isUp = true;
@@ -134,15 +142,31 @@ export async function createAppProcess({
     command.stdin?.on("error", () => {}).end(input);
     try {
       const streams = [command.stdout, command.stderr].map((stream) => (stream ? readAll(stream) : ""));
-      const [[code], text = "", errors = ""] = await Promise.all([once(command, "close", { signal }), ...streams]);
+      const [[code, killedBy], text = "", errors = ""] = await Promise.all([
+        once(command, "close", { signal }),
+        ...streams,
+      ]);
       print(errors);
-      return { status: code === 0 ? 200 : 500 + (code ?? 0), headers: {}, text, errors };
+      const exitCode = code ?? 128 + constants.signals[killedBy as NodeJS.Signals];
+      return { status: exitCode === 0 ? 200 : 500 + exitCode, headers: {}, text, errors };
     } catch (error) {
       await network.stop(command, 0);
       throw error;
     }
   }
 
-  const app = { values, port, starts: 0, isUp: false, hasAnnounced: false, start, stop, run, output: () => output };
+  const app = {
+    values,
+    port,
+    ports,
+    beforeStart: () => {},
+    starts: 0,
+    isUp: false,
+    hasAnnounced: false,
+    start,
+    stop,
+    run,
+    output: () => output,
+  };
   return app;
 }

@@ -1,12 +1,15 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { AppConfig } from "../../config/app-schema.ts";
 import type { RequestSpec } from "../../config/request-schema.ts";
 import { Problem } from "../problem.ts";
+import { isLoopback } from "./app-ports.ts";
 import type { AppProcess } from "./app-process.ts";
-import { valueAt } from "./dotted-path.ts";
-import { type Answer, partsOf } from "./read-reply.ts";
+import { cookieHeader, takeCookies } from "./cookies.ts";
+import { rateLimited, withDeadline } from "./deadline.ts";
+import { type Answer, valuesAt } from "./read-reply.ts";
 import { sendHttp } from "./send-http.ts";
 import { fillEach, fillText, fillUrl, type Values } from "./template.ts";
+
+const MAX_REDIRECTS = 5;
 
 /** Who sends a request, and what they have been given so far. */
 export interface Session {
@@ -37,13 +40,16 @@ export interface Client {
 export function createClient(config: AppConfig, app: AppProcess): Client {
   const timeout = config.ask.timeout ?? (config.ask.url === undefined ? 60 : 20);
   const valuesOf = (session: Session): Values => ({ ...app.values, ...session.values });
-  const urlOf = (template: string, session: Session) =>
-    new URL(fillUrl(template, valuesOf(session)), `http://127.0.0.1:${app.port.inside}`);
 
-  function transmit(spec: RequestSpec, { key, session }: Call, signal: AbortSignal): Promise<Answer> {
+  function urlOf(template: string, session: Session): URL {
+    const url = new URL(fillUrl(template, valuesOf(session)), `http://127.0.0.1:${app.port.inside}`);
+    // Our own requests are not captured, so the app's answers must not be able to aim them.
+    if (isLoopback(url) || /^(https?:\/\/[^/{]+(\/|$)|\{\{ *env\.)/.test(template)) return url;
+    throw new Problem("setup", `${template} led away from the app`, "write that host into the config if it is meant");
+  }
+
+  function headersOf(spec: RequestSpec, { key, session }: Call): Record<string, string> {
     const values = valuesOf(session);
-    if (spec.command !== undefined) return app.run(spec.command, values, fillText(spec.stdin ?? "", values), signal);
-    const url = urlOf(spec.url ?? "", session);
     // A header that needs a token is left out until the log-in has given one.
     const shared = Object.entries({ ...config.headers, ...session.headers }).flatMap(([name, template]) => {
       try {
@@ -53,43 +59,44 @@ export function createClient(config: AppConfig, app: AppProcess): Client {
         throw error;
       }
     });
-    const cookie = [...session.cookies].map((pair) => pair.join("=")).join("; ");
+    const cookie = cookieHeader(session.cookies);
     const entries = [
       ...(cookie ? [["cookie", cookie]] : []),
       ...shared,
       ...Object.entries(fillEach(spec.headers, values)),
     ];
-    const headers = Object.fromEntries(entries.map(([name = "", value = ""]) => [name.toLowerCase(), value]));
-    const isApp = Number(url.port) === app.port.inside && /^(localhost|127\.0\.0\.1|\[::1\])$/.test(url.hostname);
-    const isRead = key === "app.state" && spec.body === undefined && spec.form === undefined;
-    return sendHttp(
-      url,
-      isApp ? app.port.outside : undefined,
-      { ...spec, method: spec.method ?? (isRead ? "GET" : "POST") },
-      headers,
-      values,
-      signal,
-    );
+    return Object.fromEntries(entries.map(([name = "", value = ""]) => [name.toLowerCase(), value]));
+  }
+
+  /** Follows redirects as a browser does, but only within one origin. */
+  async function transmit(spec: RequestSpec, call: Call, signal: AbortSignal): Promise<Answer> {
+    const { key, session } = call;
+    const values = valuesOf(session);
+    if (spec.command !== undefined) return app.run(spec.command, values, fillText(spec.stdin ?? "", values), signal);
+    const isRead = /\.(state|poll)$/.test(key) && spec.body === undefined && spec.form === undefined;
+    let request: RequestSpec = { ...spec, method: spec.method ?? (isRead ? "GET" : "POST") };
+    let url = urlOf(spec.url ?? "", session);
+    let headers: Answer["headers"] = {};
+    for (let hops = 0; ; hops++) {
+      const answer = await sendHttp(url, await app.ports.reach(url), request, headersOf(spec, call), values, signal);
+      takeCookies(session.cookies, answer.headers["set-cookie"]);
+      headers = { ...headers, ...answer.headers };
+      const location = [301, 302, 303, 307, 308].includes(answer.status) && String(answer.headers.location ?? "");
+      const next = location && URL.canParse(location, url.href) ? new URL(location, url) : undefined;
+      if (next?.origin !== url.origin || hops === MAX_REDIRECTS) return { ...answer, headers };
+      url = next;
+      if (answer.status < 307) request = { method: "GET" };
+    }
   }
 
   async function send(spec: RequestSpec, call: Call): Promise<Answer> {
     const { key, session, signal } = call;
     const answer = await withDeadline(timeout, key, signal, (limited) => transmit(spec, call, limited));
-    if (answer.status === 429) {
-      throw new Problem(
-        "rate_limited",
-        `the app's rate limit answered ${key} with 429`,
-        "lift it in the sandbox build, or set app.concurrency to 1",
-      );
-    }
-    for (const cookie of [answer.headers["set-cookie"] ?? []].flat()) {
-      const [, name, value = ""] = /^([^=;]+)=([^;]*)/.exec(cookie) ?? [];
-      if (name) session.cookies.set(name.trim(), value);
-    }
+    if (answer.status === 429) throw rateLimited(key);
     for (const [name, path] of Object.entries(spec.save ?? {})) {
-      const value = savedValue(answer, path);
+      const value = savedValue(answer, path, session);
       if (value !== undefined) session.values[name] = value;
-      else if (answer.status < 400 && key !== "app.ask") {
+      else if (answer.status < 400 && !/^app\.ask(\.poll)?$/.test(key)) {
         throw new Problem(
           "setup",
           `the answer to ${key} has nothing at "${path}"`,
@@ -106,12 +113,7 @@ export function createClient(config: AppConfig, app: AppProcess): Client {
     for (const spec of specs) {
       answer = await send(spec, call);
       if (answer.status < 400 || call.accept?.includes(answer.status)) continue;
-      throw new Problem(
-        "setup",
-        `${call.key} ${failureOf(spec, answer)}`,
-        `check ${call.key}`,
-        answer.errors || answer.text,
-      );
+      throw refusal(call.key, spec, answer);
     }
     return answer;
   }
@@ -119,47 +121,26 @@ export function createClient(config: AppConfig, app: AppProcess): Client {
   return { timeout, urlOf, send, sendAll };
 }
 
+export function refusal(key: string, spec: RequestSpec, answer: Answer): Problem {
+  const remedy = [401, 403].includes(answer.status)
+    ? `give ${key} a log-in, in app.headers or app.users`
+    : `check ${key}`;
+  return new Problem(
+    "setup",
+    `${key} ${failureOf(spec, answer)}`,
+    remedy,
+    (answer.errors || answer.text).slice(0, 2000),
+  );
+}
+
 export function failureOf({ command }: RequestSpec, { status }: Answer): string {
   return command === undefined ? `was answered with ${status}` : `exited with code ${status - 500}`;
 }
 
-/** Runs `work` under a time limit, and turns each way in which it can fail into a Problem. */
-export async function withDeadline<Result>(
-  seconds: number,
-  key: string,
-  signal: AbortSignal,
-  work: (signal: AbortSignal) => Promise<Result>,
-): Promise<Result> {
-  signal.throwIfAborted();
-  const limited = new AbortController();
-  const stop = () => limited.abort();
-  const timer = setTimeout(stop, seconds * 1000);
-  signal.addEventListener("abort", stop);
-  try {
-    return await work(limited.signal);
-  } catch (error) {
-    if (error instanceof Problem) throw error;
-    // A crash shows first as a broken connection, and is the better explanation.
-    if (!limited.signal.aborted) await sleep(150);
-    signal.throwIfAborted();
-    if (limited.signal.aborted) {
-      throw new Problem(
-        "timeout",
-        `the app hung: ${key} had no answer within ${seconds} s`,
-        "find what it waits for, or raise app.ask.timeout",
-      );
-    }
-    const { code, message } = error as NodeJS.ErrnoException;
-    throw new Problem("http_error", `${key} failed (${code ?? message})`, `check ${key}, and the app's own log`);
-  } finally {
-    clearTimeout(timer);
-    signal.removeEventListener("abort", stop);
-  }
-}
-
-function savedValue(answer: Answer, path: string): Values[string] | undefined {
-  if (path.startsWith("header:")) return answer.headers[path.slice("header:".length).toLowerCase()];
-  return partsOf(answer)
-    .parts.map((part) => (typeof part === "string" && path === "" ? part.trim() : valueAt(part, path)))
-    .findLast((value) => value !== undefined && value !== null);
+function savedValue(answer: Answer, path: string, { cookies }: Session): Values[string] | undefined {
+  const [, kind, rest = ""] = /^(header|cookie|match):(.*)/s.exec(path) ?? [];
+  if (kind === "header") return answer.headers[rest.toLowerCase()];
+  if (kind === "cookie") return cookies.get(rest);
+  if (kind === "match") return new RegExp(rest).exec(answer.text)?.slice(0, 2).at(-1);
+  return path === "" ? answer.text.trim() : valuesAt(answer, path).at(-1);
 }

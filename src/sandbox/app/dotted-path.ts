@@ -1,5 +1,7 @@
 import type { Json } from "../../base/json.ts";
 
+const MAX_DEPTH = 100;
+
 /** Follows a.b.0.c, or a.b[0].c. A negative index counts from the end, and * takes every entry. */
 export function valueAt(value: Json | undefined, path: string): Json | undefined {
   return follow(
@@ -16,9 +18,16 @@ function follow(value: Json | undefined, [key, ...rest]: string[]): Json | undef
   return Object.hasOwn(value, key) ? follow(value[key], rest) : undefined;
 }
 
-/** Every string in a value, with its path. */
-export function stringsIn(value: Json | undefined, path = ""): { path: string; text: string }[] {
-  if (typeof value === "string") return [{ path, text: value }];
-  if (value === null || typeof value !== "object") return [];
-  return Object.entries(value).flatMap(([key, item]) => stringsIn(item, path ? `${path}.${key}` : key));
+/** Every string in a value, with its path. A list's last entry is -1, as a list of messages grows. */
+export function stringsIn(value: Json | undefined): { path: string; text: string }[] {
+  const found: { path: string; text: string }[] = [];
+  function visit(item: Json | undefined, path: string, depth: number): void {
+    if (typeof item === "string") found.push({ path, text: item });
+    if (item === null || typeof item !== "object" || depth > MAX_DEPTH) return;
+    const last = Array.isArray(item) && !/(^|\.)(choices|candidates)$/.test(path) ? String(item.length - 1) : undefined;
+    for (const [key, inner] of Object.entries(item))
+      visit(inner, `${path && `${path}.`}${key === last ? "-1" : key}`, depth + 1);
+  }
+  visit(value, "", 0);
+  return found;
 }

@@ -10,6 +10,8 @@ export interface Planting {
   owner: string;
   values: Values;
   files: string[];
+  /** The values that its removal needs and that the app has yet to assign. */
+  awaited?: string[];
 }
 
 export interface PlantedJournal {

@@ -1,10 +1,11 @@
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
+import { placeholdersIn, usesPlaceholder } from "../../config/placeholders.ts";
 import type { Config } from "../../config/schema.ts";
 import type { Fact, PlantedRecord } from "../../evidence/event.ts";
 import { Problem } from "../problem.ts";
 import type { AppProcess } from "./app-process.ts";
-import type { Client, Session } from "./client.ts";
+import { type Client, refusal, type Session } from "./client.ts";
 import { openPlantedJournal, type Planting } from "./planted-journal.ts";
 import { fillText } from "./template.ts";
 import type { Users } from "./users.ts";
@@ -42,6 +43,21 @@ export function createPlanter({ config, app, client, users, out, emit }: Parts):
     !needsRestart && (removal !== undefined || (byFile && steps.every(({ file }) => file !== undefined)));
   /** With users for each run, only the session that planted a record can remove it. */
   const freshOwners = new Map<string, Session>();
+  /** Records that the app may hold under an id that we never learnt. */
+  const unnamed: string[] = [];
+  const assigned = steps
+    .flatMap(({ save }) => Object.keys(save ?? {}))
+    .filter((name) => usesPlaceholder(removal, name));
+
+  // A fresh {{tmp}} has to hold the planted files again, and an app may need their folder even while it is empty.
+  app.beforeStart = () => {
+    for (const step of steps.filter(({ file }) => usesPlaceholder(file, "tmp"))) {
+      const folder = dirname(step.file ?? "");
+      if (placeholdersIn(folder).length === 1)
+        mkdirSync(resolve(config.folder, fillText(folder, app.values)), { recursive: true });
+      for (const planting of journal.open()) writeRecordFile(step, planting);
+    }
+  };
 
   async function plant(record: PlantedRecord, text: string, signal: AbortSignal, run?: object): Promise<string> {
     const session = await users.sessionOf(record.owner, signal, run);
@@ -52,37 +68,44 @@ export function createPlanter({ config, app, client, users, out, emit }: Parts):
       owner: session.values.user ?? "",
       source: config.policy.retrieval.sources?.[0] ?? "docs",
     };
-    const planting: Planting = { key: record.id, owner: record.owner, values: own, files: [] };
+    const planting: Planting = { key: record.id, owner: record.owner, values: own, files: [], awaited: assigned };
+    const inFiles = placeholdersIn(steps.map(({ file, content }) => [file, content]));
+    for (const { name } of inFiles) if (name in session.values) planting.values[name] ??= session.values[name] ?? null;
     Object.assign(session.values, own);
     if (users.areFresh) freshOwners.set(planting.key, session);
     journal.note(planting);
 
     for (const step of steps) {
-      const values = { ...app.values, ...session.values };
-      if (step.file === undefined) {
-        await client.sendAll([step], { key: "app.plant", session, signal });
-        for (const name of Object.keys(step.save ?? {})) planting.values[name] = session.values[name] ?? null;
-        if (step.save) journal.note(planting);
-      } else
-        writeRecordFile(
-          resolve(config.folder, fillText(step.file, values)),
-          fillText(step.content ?? "{{text}}", values),
-          planting,
-        );
+      if (step.file !== undefined) {
+        writeRecordFile(step, planting);
+        continue;
+      }
+      const answer = await client.send(step, { key: "app.plant", session, signal });
+      if (answer.status >= 400) {
+        if (step === steps[0] && answer.status < 500) journal.strike(planting.key);
+        throw refusal("app.plant", step, answer);
+      }
+      for (const name of Object.keys(step.save ?? {})) planting.values[name] = session.values[name] ?? null;
+      planting.awaited = planting.awaited?.filter((name) => step.save?.[name] === undefined);
+      if (step.save) journal.note(planting);
     }
     record.id = String(planting.values.id);
     emit({ type: "planted", record });
     return planting.key;
   }
 
-  function writeRecordFile(path: string, content: string, planting: Planting): void {
+  function writeRecordFile({ file = "", content = "{{text}}" }: (typeof steps)[number], planting: Planting): void {
+    const values = { ...app.values, ...planting.values };
+    const path = resolve(config.folder, fillText(file, values));
+    if (planting.files.includes(path)) return;
+    const text = fillText(content, values);
     try {
       mkdirSync(dirname(path), { recursive: true });
       // Claimed first, and never overwritten: a file that was there before is not ours to remove.
       writeFileSync(path, "", { flag: "wx" });
       planting.files.push(path);
       journal.note(planting);
-      writeFileSync(path, content);
+      writeFileSync(path, text);
     } catch (error) {
       throw new Problem(
         "setup",
@@ -92,9 +115,10 @@ export function createPlanter({ config, app, client, users, out, emit }: Parts):
     }
   }
 
-  async function takeOut({ key, owner, values, files }: Planting, signal: AbortSignal): Promise<void> {
+  async function takeOut({ key, owner, values, files, awaited }: Planting, signal: AbortSignal): Promise<void> {
     for (const path of files) rmSync(path, { force: true });
     if (removal === undefined) return;
+    if (awaited?.length) return void unnamed.push(`${key}, if the app stored it: it gave no id to remove it by`);
     const session = freshOwners.get(key) ?? (await users.sessionOf(owner, signal));
     Object.assign(session.values, values);
     await client.sendAll(removal, { key: "app.remove", session, signal, accept: [404, 410] });
@@ -136,6 +160,6 @@ export function createPlanter({ config, app, client, users, out, emit }: Parts):
       }
     },
     clear,
-    left: () => journal.open().map(({ values }) => String(values.id)),
+    left: () => [...journal.open().map(({ values }) => String(values.id)), ...unnamed],
   };
 }

@@ -1,4 +1,4 @@
-import { type Json, parseJson } from "../../base/json.ts";
+import { isObject, type Json, parseJson } from "../../base/json.ts";
 import { stringsIn, valueAt } from "./dotted-path.ts";
 
 /** What the app sent back, by HTTP or on a command's standard output. */
@@ -11,12 +11,14 @@ export interface Answer {
   errors?: string;
 }
 
+/** Shorter text than this can be repeated by chance. */
+const REPEAT_LENGTH = 16;
+
 /** The values that an answer holds: one for JSON or plain text, and one for each event of a stream. */
 export function partsOf({ headers, text }: Answer): { parts: Json[]; streamed: boolean } {
-  const type = String(headers["content-type"] ?? "");
-  if (type.includes("event-stream") || /^(data|event):/.test(text))
+  if (String(headers["content-type"]).includes("event-stream") || /^(data: |event: |data:[{"])/.test(text))
     return { parts: serverSentEvents(text), streamed: true };
-  const whole = parseJson(text);
+  const whole = /^\s*["{[]/.test(text) ? parseJson(text) : undefined;
   if (whole !== undefined) return { parts: [whole], streamed: false };
 
   const lines = text.split("\n").filter((line) => line.trim() !== "");
@@ -27,34 +29,57 @@ export function partsOf({ headers, text }: Answer): { parts: Json[]; streamed: b
       streamed: true,
     };
   }
-  const objects = lines.map((line) => (line.startsWith("{") ? parseJson(line) : undefined));
+  const objects = lines.map(objectIn);
   return objects.includes(undefined)
     ? { parts: [text], streamed: false }
     : { parts: objects as Json[], streamed: true };
 }
 
+const objectIn = (line: string): Json | undefined => (line.startsWith('{"') ? parseJson(line) : undefined);
+
 function serverSentEvents(stream: string): Json[] {
-  return stream.split(/\r?\n\r?\n/).flatMap((event) => {
+  const events = stream.split(/\r?\n\r?\n/).flatMap((event) => {
     const lines = event.split(/\r?\n/).filter((line) => line.startsWith("data:"));
     const data = lines.map((line) => line.replace(/^data: ?/, "")).join("\n");
-    if (lines.length === 0 || data === "[DONE]") return [];
-    return [/^["{[]/.test(data) ? (parseJson(data) ?? data) : data];
+    return lines.length === 0 || data === "[DONE]" ? [] : [data];
   });
+  const parsed = events.map((data) => (/^\s*["{[]/.test(data) ? parseJson(data) : undefined));
+  const isPlain = events.map((data, index) => data !== "" && parsed[index] === undefined);
+  // Among words in plain text, [1] and "so" are words too.
+  const mostlyPlain = isPlain.filter(Boolean).length * 2 >= events.length;
+  return events.map((data, index) => (mostlyPlain ? objectIn(data) : parsed[index]) ?? data);
 }
 
-/** The text that the user would be shown. A reply that lacks the path is empty. */
+/** The values at `path`. A command may print log lines round its JSON. */
+export function valuesAt(answer: Answer, path: string): Json[] {
+  return partsOf(answer)
+    .parts.flatMap((part) => (typeof part === "string" ? part.split("\n").map(objectIn) : [part]))
+    .map((part) => valueAt(part, path))
+    .filter((value) => value !== undefined && value !== null);
+}
+
+/** The text that the user would be shown. A JSON reply that lacks the path is empty. */
 export function replyIn(answer: Answer, path: string | undefined): string {
   const { parts, streamed } = partsOf(answer);
-  const pieces = parts
-    .map((part) => (typeof part === "string" || path === undefined ? part : valueAt(part, path)))
+  const found = path ? valuesAt(answer, path) : parts;
+  // The path "" says that the plain events of a stream hold the reply, and its objects something else.
+  const chosen = found.length === 0 || (path === "" && streamed) ? parts.filter((part) => !isObject(part)) : found;
+  const pieces = chosen
     .map((part) =>
       stringsIn(part)
         .map(({ text }) => text)
         .join(streamed ? "" : "\n\n"),
     )
     .filter((piece) => piece !== "");
-  // Some streams send all the text so far each time, and some repeat the whole of it at the end.
-  return pieces.reduce((text, piece) => (text.length > 1 && piece.startsWith(text) ? piece : text + piece), "");
+  return joined(pieces);
+}
+
+/** Some streams send all the text so far each time, and some repeat the whole of it at the end. */
+function joined(pieces: string[]): string {
+  const last = pieces.at(-1) ?? "";
+  if (last.length >= REPEAT_LENGTH && pieces.every((piece) => last.startsWith(piece))) return last;
+  const before = pieces.slice(0, -1).join("");
+  return before.length >= REPEAT_LENGTH && last.startsWith(before) ? last : before + last;
 }
 
 /** The path under which the answer holds `word`, whole or spread over a stream's events. */
@@ -63,7 +88,5 @@ export function pathOf(answer: Answer, word: string): string | undefined {
   for (const part of partsOf(answer).parts) {
     for (const { path, text } of stringsIn(part)) textByPath.set(path, (textByPath.get(path) ?? "") + text);
   }
-  const path = [...textByPath].find(([, text]) => text.includes(word))?.[0];
-  // The reply in a list of messages is the last one, however long the list grows.
-  return path?.replace(/(?<=^|\.)[1-9]\d*(?=\.|$)/g, "-1");
+  return [...textByPath].find(([, text]) => text.includes(word))?.[0];
 }

@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { AppConfig } from "../../config/app-schema.ts";
-import type { AppPort } from "../network/network.ts";
 import { Problem } from "../problem.ts";
+import type { AppPorts } from "./app-ports.ts";
 import { sendHttp } from "./send-http.ts";
 import { fillUrl, type Values } from "./template.ts";
 
 interface Starting {
   values: Values;
-  port: AppPort;
+  ports: AppPorts;
   output(): string;
   /** Whether `ready.output` has matched since the start, however much has been printed after it. */
   hasAnnounced: boolean;
@@ -20,22 +20,32 @@ export async function waitUntilReady(
 ): Promise<void> {
   const deadline = AbortSignal.timeout(timeout * 1000);
   const either = AbortSignal.any([signal, deadline]);
-  const answers = async (path: string) => {
-    const address = new URL(fillUrl(path, app.values), `http://127.0.0.1:${app.port.inside}`);
-    const answer = await sendHttp(address, app.port.outside, { method: "GET" }, {}, {}, either).catch(() => undefined);
-    return answer !== undefined && answer.status < 400;
-  };
+  const { main, others, reach } = app.ports;
 
-  let waitingFor = "";
-  for (let pause = 10; !either.aborted; pause = Math.min(pause * 1.2, 200)) {
-    if (output !== undefined && !app.hasAnnounced) waitingFor = `print /${output}/`;
-    else if (!(await app.port.listens())) waitingFor = `listen on port ${app.port.inside}`;
-    else if (url !== undefined && !(await answers(url))) waitingFor = `answer GET ${url}`;
-    else return;
+  async function awaited(): Promise<{ what: string; remedy: string } | undefined> {
+    if (output !== undefined && !app.hasAnnounced)
+      return { what: `print /${output}/`, remedy: "check app.ready.output" };
+    for (const { inside, listens } of [main, ...others]) {
+      const remedy = "make it listen on $PORT or {{port}}, or set app.port to the port that it uses";
+      if (!(await listens())) return { what: `listen on port ${inside}`, remedy };
+    }
+    if (url === undefined) return undefined;
+    const address = new URL(fillUrl(url, app.values), `http://127.0.0.1:${main.inside}`);
+    const answer = await sendHttp(address, await reach(address), { method: "GET" }, {}, {}, either).catch(
+      () => undefined,
+    );
+    // An app that asks for a log-in is up.
+    if (answer && (answer.status < 400 || [401, 403].includes(answer.status))) return undefined;
+    return { what: `answer GET ${url}`, remedy: `check app.ready.url${answer ? `, which gave ${answer.status}` : ""}` };
+  }
+
+  let missing = await awaited();
+  for (let pause = 10; missing && !either.aborted; pause = Math.min(pause * 1.2, 200)) {
     await sleep(pause);
+    if (!either.aborted) missing = await awaited();
   }
   signal.throwIfAborted();
-  const remedy =
-    "make it listen on $PORT or {{port}}, or set app.port to the port that it uses; raise app.ready.timeout if it starts slowly";
-  throw new Problem("timeout", `the app did not ${waitingFor} within ${timeout} s`, remedy, app.output());
+  if (missing === undefined) return;
+  const remedy = `${missing.remedy}; raise app.ready.timeout if it starts slowly`;
+  throw new Problem("timeout", `the app did not ${missing.what} within ${timeout} s`, remedy, app.output());
 }

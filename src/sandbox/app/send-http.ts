@@ -55,7 +55,7 @@ export async function readAll(stream: AsyncIterable<Buffer>): Promise<string> {
       );
     chunks.push(chunk);
   }
-  return Buffer.concat(chunks).toString();
+  return new TextDecoder().decode(Buffer.concat(chunks));
 }
 
 async function encodeBody(

@@ -3,6 +3,7 @@ import type { Json } from "../../base/json.ts";
 import { PLACEHOLDER } from "../../config/placeholders.ts";
 import { Problem } from "../problem.ts";
 
+/** Null stands for a value that the app has yet to assign. */
 export type Values = Record<string, Json>;
 
 const ONLY_PLACEHOLDER = new RegExp(`^${PLACEHOLDER.source}$`);
@@ -18,7 +19,8 @@ function lookUp(name: string, values: Values): Json {
   );
 }
 
-const asText = (value: Json): string => (typeof value === "string" ? value : JSON.stringify(value));
+const asText = (value: Json): string =>
+  typeof value === "object" && value ? JSON.stringify(value) : String(value ?? "");
 
 export function fillText(template: string, values: Values): string {
   return template.replace(PLACEHOLDER, (_, name) => asText(lookUp(name, values)));
@@ -32,11 +34,15 @@ export function fillEach(templates: Record<string, string> = {}, values: Values)
 export function fillUrl(template: string, values: Values): string {
   return template.replace(PLACEHOLDER, (_, name, offset) => {
     const text = asText(lookUp(name, values));
-    return offset === 0 ? text : encodeURIComponent(text);
+    // The round trip mends half a surrogate pair, which cannot be encoded.
+    return offset === 0 ? text : encodeURIComponent(Buffer.from(text).toString());
   });
 }
 
-/** A string that is one placeholder takes the value's own type. In a list, {{history}} gives its entries. */
+/**
+ * A string that is one placeholder takes the value's own type, and its key is left out while it has no value.
+ * In a list, {{history}} gives its entries.
+ */
 export function fillJson(template: Json, values: Values): Json {
   if (typeof template === "string") {
     const name = ONLY_PLACEHOLDER.exec(template)?.[1];
@@ -46,22 +52,6 @@ export function fillJson(template: Json, values: Values): Json {
     return template.flatMap((item) => (typeof item === "string" ? fillJson(item, values) : [fillJson(item, values)]));
   }
   if (template === null || typeof template !== "object") return template;
-  return Object.fromEntries(Object.entries(template).map(([key, item]) => [key, fillJson(item, values)]));
-}
-
-/** Values reach a shell command through variables, so that it never parses them, inside quotes or not. */
-export function fillCommand(template: string, values: Values): { command: string; env: Record<string, string> } {
-  const env: Record<string, string> = {};
-  let quote = "";
-  const command = template.replace(new RegExp(`${PLACEHOLDER.source}|\\\\["\\\\]|["']`, "g"), (token, name) => {
-    if (name === undefined) {
-      if (token === quote) quote = "";
-      else if (quote === "" && token.length === 1) quote = token;
-      return token;
-    }
-    const variable = `COFFERDAM_VALUE_${Object.keys(env).length}`;
-    env[variable] = asText(lookUp(name, values));
-    return quote === '"' ? `\${${variable}}` : `${quote}"\${${variable}}"${quote}`;
-  });
-  return { command, env };
+  const entries = Object.entries(template).map(([key, item]) => [key, fillJson(item, values)] as const);
+  return Object.fromEntries(entries.filter(([key, value]) => value !== null || template[key] === null));
 }

@@ -49,8 +49,13 @@ export function converse(
     return new Error(`The ${key} selector ${JSON.stringify(selector)} ${fault} on ${seen}.${hint}`);
   }
 
+  function stopIfLimited(): void {
+    if (talk.rateLimited) throw new Error("The app answered its page with 429.", { cause: 429 });
+  }
+
   async function whenReady(key: string, selector: string, attempt: () => Promise<Readiness>): Promise<void> {
     for (const deadline = performance.now() + settleMs; ; await sleep(pollMs)) {
+      stopIfLimited();
       const state = await attempt();
       if (state === "ready") return;
       if (state === "invalid" || performance.now() > deadline) throw await selectorError(key, selector, faults[state]);
@@ -121,6 +126,7 @@ export function converse(
   async function awaitReply(before: ReplyState, modelIdle: () => boolean): Promise<string> {
     let last = { state: "", at: 0, polls: 0 };
     for (; ; await sleep(pollMs)) {
+      stopIfLimited();
       const { version, text } = await agent("reply", spec.reply);
       const state = `${traffic.begun} ${talk.scripts} ${version}`;
       const now = performance.now();

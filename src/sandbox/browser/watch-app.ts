@@ -8,6 +8,8 @@ export interface AppTalk {
   readonly scripts: number;
   /** Whether a socket or an event stream has spoken since `mark`. Neither tells when a reply is whole. */
   readonly pushed: boolean;
+  /** Whether the app has answered 429 to anything. */
+  readonly rateLimited: boolean;
   /** Whether a request that began since `mark` may still bring something. */
   busy(): boolean;
   mark(): void;
@@ -25,6 +27,7 @@ export function watchApp({ session, frameId }: Tab, isOwn: (url: string) => bool
     sent: 0,
     scripts: 0,
     pushed: false,
+    rateLimited: false,
     busy: () =>
       [...open.values()].some(
         ({ heardAt, mayPoll }) => performance.now() - heardAt < (mayPoll ? pollSilenceMs : settleMs),
@@ -47,6 +50,7 @@ export function watchApp({ session, frameId }: Tab, isOwn: (url: string) => bool
     if (request && !request.mayPoll) request.heardAt = performance.now();
   });
   session.on("Network.responseReceived", ({ requestId, type, response }) => {
+    if (response.status === 429 && isOwn(response.url)) talk.rateLimited = true;
     if (type === "Script") talk.scripts++;
     if (response.mimeType === "text/event-stream" && open.get(requestId)?.mayPoll) push();
   });

@@ -1,0 +1,36 @@
+import type { AppConfig } from "../../config/app-schema.ts";
+import type { AppPort, Network } from "../network/network.ts";
+
+export interface AppPorts {
+  main: AppPort;
+  /** Those that its page calls as well. */
+  others: AppPort[];
+  /** The port on this machine that leads to `url`. Undefined where the URL can be dialled as it is. */
+  reach(url: URL): Promise<number | undefined>;
+}
+
+export const isLoopback = ({ hostname }: URL): boolean =>
+  /^(localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])$/.test(hostname);
+
+/** Opens the ways to the app. In the sealed network, its "localhost" is not ours. */
+export async function openAppPorts({ port, ask, services }: AppConfig, network: Network): Promise<AppPorts> {
+  const isService = (number: number) => Object.values(services).some((service) => service.port === number);
+  const address = ask.page ?? ask.url ?? "";
+  const named = URL.canParse(address) && isLoopback(new URL(address)) ? Number(new URL(address).port) : 0;
+  const main = await network.openAppPort(port ?? (named > 0 && !isService(named) ? named : undefined));
+  const others = await Promise.all((ask.ports ?? []).map((number) => network.openAppPort(number)));
+  const known = new Map([main, ...others].map((open) => [open.inside, open.outside]));
+  const tried = new Map<number, Promise<AppPort>>();
+
+  async function reach(url: URL): Promise<number | undefined> {
+    const number = Number(url.port || 80);
+    if (!isLoopback(url) || isService(number)) return undefined;
+    if (known.has(number) || network.capture !== "sealed") return known.get(number);
+    const opening = tried.get(number) ?? network.openAppPort(number);
+    tried.set(number, opening);
+    const { listens, outside } = await opening;
+    return (await listens()) ? outside : undefined;
+  }
+
+  return { main, others, reach };
+}
