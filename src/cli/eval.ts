@@ -65,7 +65,10 @@ async function evaluate(flags: Settings): Promise<number> {
   const durationMs = Math.round(performance.now() - start);
 
   const notes = deriveMetrics(totals, suite);
-  if (stop.signal.aborted) notes.push(`Interrupted: not all of the ${steps.length} runs took place.`);
+  if (steps.some(({ test }) => Object.values(test.vars ?? {}).some(namesEnvironment))) {
+notes.push("A var's value cannot read the environment, so its {{env.…}} was sent as text. Use it in the prompt.");
+}
+if (stop.signal.aborted) notes.push(`Interrupted: not all of the ${steps.length} runs took place.`);
   for (const { log } of records) log.close();
   if (spool) for (const file of files) await writeOutput(file, { plan, totals, spool, durationMs });
   for (const { folder } of records) if (folder) await (await import("../report/write-results.ts")).writeResults(folder);
@@ -85,6 +88,8 @@ async function evaluate(flags: Settings): Promise<number> {
   }
   return stop.signal.aborted ? INTERRUPTED : exitCode(records, totals, suite.project.env);
 }
+
+const namesEnvironment = (value: unknown) => typeof value === "string" && /\{\{ ?env[.[]/.test(value);
 
 interface Records {
   mode: Mode;

@@ -11,7 +11,7 @@ const echo: Caller = {
 
 /** `concurrency` is the one that the user asked for, if any. */
 export async function loadProvider(spec: ProviderSpec, project: Project, concurrency?: number): Promise<Provider> {
-  const own = spec.env ? { ...project, env: { ...project.env, ...(spec.env as Project["env"]) } } : project;
+  const own = { ...project, folder: spec.folder, env: { ...project.env, ...(spec.env as Project["env"]) } };
   const { id, label, config, transform, delay } = spec;
   return { id: () => id, label, config, transform, delay, ...(await loadCaller(spec, own, concurrency)) };
 }

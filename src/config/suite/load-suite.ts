@@ -69,8 +69,14 @@ export async function loadSuite(
     });
   async function each<T>(list: Part[], read: (entry: unknown, at: Origin, project: Project) => T[] | Promise<T[]>) {
     const found: T[] = [];
+    const seen = new Set<unknown>();
     for (const { value, origin, project } of list) {
       for (const [index, entry] of [value].flat().entries()) {
+        // Several configs may list the same prompt or provider.
+        const json = serialize(entry);
+        const key = json.includes("file://") ? project.folder + json : json;
+        if (files.length > 1 && seen.has(key) && !hasCode(entry)) continue;
+        seen.add(key);
         const at = Array.isArray(value) ? within(origin, index) : origin;
         for (const item of (await collect(problems, at, () => read(entry, at, project))) ?? []) found.push(item);
       }
@@ -175,7 +181,9 @@ async function mergeConfigs(files: ConfigFile[], flags: Settings, problems: Inpu
   };
 }
 
-/** Those that a filter selects, each once: several configs may list the same one. */
+const hasCode = (entry: unknown) => typeof entry === "function" || (isObject(entry) && "callApi" in entry);
+
+/** Those that a filter selects. */
 function matching<Item extends Prompt | ProviderSpec>(
   all: Item[],
   kind: string,
@@ -183,13 +191,7 @@ function matching<Item extends Prompt | ProviderSpec>(
   problems: InputProblem[],
 ): Item[] {
   const pattern = patternOf(`--filter-${kind}`, filter ?? "");
-  const seen = new Set<string>();
-  const items = all.filter((item) => {
-    const key = serialize({ ...item, origin: undefined });
-    const isNew = !seen.has(key);
-    seen.add(key);
-    return isNew && [item.id, item.label].some((name) => name !== undefined && pattern.test(name));
-  });
+  const items = all.filter(({ id, label }) => [id, label].some((name) => name !== undefined && pattern.test(name)));
   if (items.length === 0 && (all.length > 0 || problems.length === 0)) {
     problems.push({
       message:

@@ -5,7 +5,7 @@ import { isObject } from "../../base/json.ts";
 import { readText } from "../../base/read-text.ts";
 import { parseYaml, type Source } from "../../base/read-yaml.ts";
 import { mapping } from "../../base/validate.ts";
-import { extensionOf, findFiles, inlineFiles, isData, parseReference, readValue, shown } from "./files.ts";
+import { entryAt, extensionOf, findFiles, inlineFiles, isData, parseReference, readValue, shown } from "./files.ts";
 import { collect, type Origin, problemIn, refuse, validateAt, within } from "./problems.ts";
 import { messageOf, type Project } from "./project.ts";
 import { followReferences } from "./references.ts";
@@ -70,7 +70,11 @@ export async function loadTests(value: unknown, origin: Origin, loading: TestLoa
 function readTest(value: unknown, at: Origin, schema: v.GenericSchema, folder: string, project: Project): Test {
   if (!v.is(schema, value)) validateAt(schema, value, at);
   const test = value as Omit<Test, "vars"> & { vars?: Test["vars"] | string | string[] };
-  if (typeof test.vars !== "string" && !Array.isArray(test.vars)) return test as Test;
+  if (entryAt(test.vars, ["assert", "0", "type"]) !== undefined) {
+const message = "is indented under vars, so it would check nothing. Put it beside vars.";
+throw new InputError(problemIn(within(at, "vars", "assert"), message));
+}
+if (typeof test.vars !== "string" && !Array.isArray(test.vars)) return test as Test;
   const files = [test.vars].flat().flatMap((path) => findFiles(parseReference(path, folder).file, folder));
   const parts = files.map((file) => {
     const vars = readValue(file);

@@ -22,6 +22,8 @@ export interface ProviderSpec {
   delay?: number;
   /** A function, or an object with callApi, that a JavaScript config gave. */
   given?: object;
+  /** The folder of the config that lists it. */
+  folder: string;
   origin: Origin;
 }
 
@@ -42,7 +44,7 @@ export function readProviderSpecs(value: unknown, origin: Origin, project: Proje
   if (typeof value === "function" || (isObject(value) && typeof value.callApi === "function")) {
     const { id, label, config = {}, transform } = value as Partial<Omit<ProviderSpec, "id">> & { id?: unknown };
     const name = typeof id === "function" ? id.call(value) : (label ?? `custom-function-${origin.path.at(-1)}`);
-    return [{ path: name, id: name, label, config, transform, given: value, origin }];
+    return [{ path: name, id: name, label, config, transform, given: value, folder: project.folder, origin }];
   }
   if (typeof value !== "string" && !isObject(value)) throw new InputError("expected a provider's id, or a mapping.");
   const given = typeof value === "string" ? { id: value } : value;
@@ -53,7 +55,8 @@ export function readProviderSpecs(value: unknown, origin: Origin, project: Proje
   const { id, config, ...rest } = renderEnv(spec, own);
   const path = isKeyed ? key : id;
   const { file } = parseReference(path, project.folder);
-  if (!isReference(path) || !isData(file)) return [{ ...rest, path, id, config: config ?? {}, origin }];
+  if (!isReference(path) || !isData(file))
+    return [{ ...rest, path, id, config: config ?? {}, folder: project.folder, origin }];
   return [readValue(file)].flat().flatMap((entry) => {
     if (entry === path || (isObject(entry) && entry.id === path)) throw new InputError(`${path} names itself.`);
     return readProviderSpecs(entry, origin, project).map((found) => ({

@@ -73,14 +73,11 @@ const processFor = memoize((folder) => {
   return new Proxy(process, { get: (target, key) => (key === "mainModule" ? mainModule : Reflect.get(target, key)) });
 });
 
-const compile = memoize((key) => {
-  const end = key.indexOf("\n");
-  return new Function(key.slice(0, end), key.slice(end + 1)) as UserFunction;
-});
+const compilerFor = memoize((names) => memoize((body) => new Function(`${names}, process`, body) as UserFunction));
 
 /** Runs a function body on named arguments. */
 export function runInline(body: string, names: string, args: unknown[], project: Project): unknown {
-  const compiled = compile(`${names}, process\n${body}`);
+  const compiled = compilerFor(names)(body);
   const work = () => compiled(...args, processFor(project.folder));
   if (project.timeoutMs !== undefined || body.includes("process")) return contain(work, project.timeoutMs);
   const result = work();

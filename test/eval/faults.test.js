@@ -1,0 +1,119 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { afterAll, expect, test } from "vitest";
+import { cofferdam, scratch } from "../support/cli.js";
+import { startMock } from "./mock-server.js";
+import { asking, runEval } from "./run-eval.js";
+
+const mock = await startMock();
+afterAll(mock.close);
+
+/** Puts each fault between sound cases, and expects that it costs its own case alone. */
+async function expectContained(config, files, errors) {
+  const questions = ["fine", ...Object.keys(errors).flatMap((fault) => [fault, "fine"])];
+  const { code, rows } = await runEval({ ...config, tests: asking(...questions) }, { files, env: mock.env });
+  expect(rows.map(({ error }) => error)).toEqual(questions.map((q) => errors[q] && expect.stringContaining(errors[q])));
+  expect(code).toBe(100);
+}
+
+const app = `const faults = {
+  throws: () => { throw null; },
+  exits: () => process.exit(0),
+  "exits later": () => new Promise(() => setTimeout(() => process.exit(0), 5)),
+  "throws later": () => new Promise(() => setTimeout(() => { throw new Error("in a timer"); }, 5)),
+  "rejects aside": () => new Promise(() => { Promise.reject(new Error("aside")); }),
+  hangs: () => new Promise(() => setInterval(() => {}, 1000)),
+  waits: () => new Promise(() => {}),
+  spins: () => { for (;;); },
+  rubbish: () => 7,
+};
+export default class {
+  async callApi(prompt) {
+    if (faults[prompt]) return faults[prompt]();
+    await new Promise((resolve) => setTimeout(resolve, 10));
+    const metadata = { size: 1n };
+    return { output: prompt, metadata: Object.assign(metadata, { metadata }) };
+  }
+}`;
+
+test("a JavaScript provider's fault costs one case", async () => {
+  await expectContained(
+    { providers: ["file://app.mjs"], evaluateOptions: { timeoutMs: 700 } },
+    { "app.mjs": app },
+    {
+      throws: "null",
+      exits: "called process.exit(0)",
+      "exits later": "called process.exit(0)",
+      "throws later": "in a timer",
+      "rejects aside": "aside",
+      hangs: "Timed out after 700 ms",
+      spins: "Timed out after 700 ms",
+      rubbish: "must return an object with output or error, but returned 7",
+    },
+  );
+});
+
+test("a promise that can never settle fails without waiting for the time limit", async () => {
+  await expectContained({ providers: ["file://app.mjs"] }, { "app.mjs": app }, { waits: "It never answered" });
+});
+
+test("a Python provider's fault costs one case", async () => {
+  const python = `import os, sys
+def call_api(prompt, options, context):
+    os.write(1, b'\\xff{"result": 1}\\n' * 9999)
+    if prompt == "exits": sys.exit(0)
+    if prompt == "dies": os._exit(3)
+    if prompt == "reads": input()
+    while prompt == "hangs": __import__("time").sleep(1)
+    return {"output": {1} if prompt == "rubbish" else prompt}
+`;
+  await expectContained(
+    { providers: [{ id: "file://app.py", config: { timeout: 3000 } }] },
+    { "app.py": python },
+    {
+      exits: "SystemExit: 0",
+      dies: "Python ended with code 3",
+      reads: "EOFError",
+      hangs: "Timed out after 3000 ms",
+      rubbish: "holds a set, which JSON cannot carry",
+    },
+  );
+});
+
+test("a program's fault costs one case", async () => {
+  const script = 'case "$1" in hangs) sleep 100 ;; dies) kill -9 $$ ;; *) printf "\\377$1" ;; esac';
+  const config = { providers: ["exec: sh app.sh"], evaluateOptions: { timeoutMs: 2000 } };
+  await expectContained(config, { "app.sh": script }, { hangs: "Timed out", dies: "ended with SIGKILL" });
+});
+
+test("an error page that never reached the app is an error, not a pass", async () => {
+  const config = { url: "{{env.MOCK_URL}}/?status={{ 200 if q == 'fine' else q }}", method: "GET" };
+  await expectContained(
+    { providers: [{ id: "http", config }] },
+    {},
+    { 401: "HTTP 401", 404: "HTTP 404", 429: "after 5 tries" },
+  );
+});
+
+test("an assertion cannot end the run with exit code 0", async () => {
+  const { code, rows } = await runEval({ tests: [{ assert: [{ type: "javascript", value: "process.exit(0)" }] }, {}] });
+  expect([code, ...rows.map(({ success }) => success)]).toEqual([100, false, true]);
+});
+
+test("Ctrl-C keeps the finished results, and is no pass", async () => {
+  const cwd = scratch({
+    "promptfooconfig.yaml": JSON.stringify({
+      prompts: ["{{q}}"],
+      providers: ["exec: sh app.sh"],
+      tests: asking("one", "stuck", "never"),
+    }),
+    "app.sh": '[ "$1" = stuck ] && touch stuck && sleep 100; echo "$1"',
+  });
+  const run = cofferdam(["eval", "-j", "1", "-o", "out.jsonl", "--out", "results"], { cwd });
+  while (!existsSync(join(cwd, "stuck"))) await sleep(20);
+  run.child.kill("SIGINT");
+  expect((await run).code).toBe(130);
+  expect(JSON.parse(readFileSync(join(cwd, "out.jsonl"), "utf8")).response.output).toBe("one");
+  expect(JSON.parse(readFileSync(join(cwd, "results/summary.json"), "utf8")).verdict).toBe("inconclusive");
+});
