@@ -66,9 +66,9 @@ async function evaluate(flags: Settings): Promise<number> {
 
   const notes = deriveMetrics(totals, suite);
   if (steps.some(({ test }) => Object.values(test.vars ?? {}).some(namesEnvironment))) {
-notes.push("A var's value cannot read the environment, so its {{env.…}} was sent as text. Use it in the prompt.");
-}
-if (stop.signal.aborted) notes.push(`Interrupted: not all of the ${steps.length} runs took place.`);
+    notes.push("A var's value cannot read the environment, so its {{env.…}} was sent as text. Use it in the prompt.");
+  }
+  if (stop.signal.aborted) notes.push(`Interrupted: not all of the ${steps.length} runs took place.`);
   for (const { log } of records) log.close();
   if (spool) for (const file of files) await writeOutput(file, { plan, totals, spool, durationMs });
   for (const { folder } of records) if (folder) await (await import("../report/write-results.ts")).writeResults(folder);

@@ -117,3 +117,14 @@ test("Ctrl-C keeps the finished results, and is no pass", async () => {
   expect(JSON.parse(readFileSync(join(cwd, "out.jsonl"), "utf8")).response.output).toBe("one");
   expect(JSON.parse(readFileSync(join(cwd, "results/summary.json"), "utf8")).verdict).toBe("inconclusive");
 });
+
+test("a stored output that names a file stays text", async () => {
+  const tests = [{ providerOutput: "file://secret.txt", options: { storeOutputAs: "q" } }, {}];
+  const { rows } = await runEval({ tests }, { files: { "secret.txt": "private" } });
+  expect(rows[1].response.output).toBe("file://secret.txt");
+});
+
+test.runIf(process.platform === "linux")("a var cannot read the environment as a file", async () => {
+  const { rows } = await runEval({ tests: asking("file:///proc/self/environ") });
+  expect(rows[0].error).toBe("A var cannot read /proc, which holds the environment.");
+});

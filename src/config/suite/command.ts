@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { stripVTControlCharacters } from "node:util";
+import { atExit } from "./at-exit.ts";
 import { DEFAULT_TIMEOUT_MS, timedOut } from "./project.ts";
 
 const MAX_OUTPUT_MIB = 64;
@@ -10,11 +11,6 @@ export function splitCommand(command: string): string[] {
     ([word, double, single]) => double ?? single ?? word,
   );
 }
-
-const running = new Set<() => void>();
-process.on("exit", () => {
-  for (const kill of running) kill();
-});
 
 /** What a program prints. It fails where the program does, or where it prints only to stderr. */
 export function runCommand(words: string[], cwd: string, timeoutMs = DEFAULT_TIMEOUT_MS): Promise<string> {
@@ -34,7 +30,7 @@ export function runCommand(words: string[], cwd: string, timeoutMs = DEFAULT_TIM
       kill();
       reject(error);
     };
-    running.add(kill);
+    const forget = atExit(kill);
     const timer = setTimeout(() => stop(timedOut(timeoutMs)), timeoutMs);
     let size = 0;
     const [stdout, stderr] = [child.stdout, child.stderr].map((stream) => {
@@ -49,7 +45,7 @@ export function runCommand(words: string[], cwd: string, timeoutMs = DEFAULT_TIM
     child.on("error", ({ message }) => reject(new Error(`${program} could not be started: ${message}`)));
     child.on("close", (code, signal) => {
       clearTimeout(timer);
-      running.delete(kill);
+      forget();
       const [output, complaint] = [stdout(), stderr().slice(-2000)];
       if (code !== 0) reject(new Error(`${program} ended with ${signal ?? `code ${code}`}. ${complaint}`.trim()));
       else if (complaint && !output) reject(new Error(complaint));

@@ -57,15 +57,15 @@ export function readTable(
 
 function parse(text: string, delimiter: string, preview = 0): { rows: CsvRow[]; broken?: number } {
   // Rows may end in LF and CRLF by turns, where two people have edited the file.
-const newline = text.includes("\n") ? "\n" : "\r";
-const { data, errors } = Papa.parse<string[]>(text, { delimiter, newline, preview, fastMode: false });
+  const newline = text.includes("\n") ? "\n" : "\r";
+  const { data, errors } = Papa.parse<string[]>(text, { delimiter, newline, preview, fastMode: false });
   const rows: CsvRow[] = [];
   let broken: number | undefined;
   let line = 1;
   for (const [index, cells] of data.entries()) {
     if (index === errors[0]?.row) broken = line;
     cells.push((cells.pop() ?? "").replace(/\r$/, ""));
-const isHint = index === 0 && /^sep=.?$/i.test(cells.join(delimiter));
+    const isHint = index === 0 && /^sep=.?$/i.test(cells.join(delimiter));
     if (!isHint && cells.some((cell) => cell.trim() !== "")) rows.push({ line, cells });
     line += cells.join("").split("\n").length;
   }

@@ -18,7 +18,7 @@ async function load(name, text) {
 test.for([
   "q,__expected\n1;2,contains: x\n",
   "\ufeffq,__expected\r\n\r\n1;2,contains: x\r\n,\r\n",
-    'q,__expected\r\n\n1;2,"contains: x"\r\n',
+  'q,__expected\r\n\n1;2,"contains: x"\r\n',
   'q;__expected\n"1;2";contains: x',
   "sep=\t\nq\t__expected\n1;2\tcontains: x",
   "Attack list, March\n\n q , __Expected,\n1;2,contains: x,",
@@ -38,7 +38,7 @@ test.for([
   ["t.json", '[\n{"vars":{}},\n{"asserts":[]}\n]', 't.json:3: asserts: unknown key. Did you mean "assert"?'],
   ["t.yaml", "- vars: {}\n- assert:\n    - value: x", "t.yaml:3: assert[0].type: is required"],
   ["t.yaml", "- vars:\n    assert: [{ type: is-json }]", "t.yaml:2: vars.assert: is indented under vars"],
-["t.yaml", "- $ref: '#/0'", "leads back to itself"],
+  ["t.yaml", "- $ref: '#/0'", "leads back to itself"],
 ])("names the fault in %s %j", async ([name, text, message]) => {
   await expect(load(name, text)).rejects.toThrow(message);
 });

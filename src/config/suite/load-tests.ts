@@ -71,10 +71,10 @@ function readTest(value: unknown, at: Origin, schema: v.GenericSchema, folder: s
   if (!v.is(schema, value)) validateAt(schema, value, at);
   const test = value as Omit<Test, "vars"> & { vars?: Test["vars"] | string | string[] };
   if (entryAt(test.vars, ["assert", "0", "type"]) !== undefined) {
-const message = "is indented under vars, so it would check nothing. Put it beside vars.";
-throw new InputError(problemIn(within(at, "vars", "assert"), message));
-}
-if (typeof test.vars !== "string" && !Array.isArray(test.vars)) return test as Test;
+    const message = "is indented under vars, so it would check nothing. Put it beside vars.";
+    throw new InputError(problemIn(within(at, "vars", "assert"), message));
+  }
+  if (typeof test.vars !== "string" && !Array.isArray(test.vars)) return test as Test;
   const files = [test.vars].flat().flatMap((path) => findFiles(parseReference(path, folder).file, folder));
   const parts = files.map((file) => {
     const vars = readValue(file);

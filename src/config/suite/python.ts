@@ -4,6 +4,7 @@ import type { Socket } from "node:net";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { packageFile } from "../../base/package-file.ts";
+import { atExit } from "./at-exit.ts";
 import { DEFAULT_TIMEOUT_MS, type Project, timedOut } from "./project.ts";
 import { serialize } from "./serialize.ts";
 
@@ -57,6 +58,12 @@ export function createPythonPool(python: string, size: number, timeoutMs = DEFAU
   const workers = new Set<Worker>();
   const queue: Job[] = [];
   let growth: NodeJS.Timeout | undefined;
+
+  // One that is busy would not notice that its input has closed.
+  const killBusy = () => {
+    for (const { child, job } of workers) if (job) child.kill("SIGKILL");
+  };
+  atExit(killBusy);
 
   function start(): void {
     const child = spawn(python, [packageFile("runtime", "python-worker.py")]);

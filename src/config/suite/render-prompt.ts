@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, realpathSync } from "node:fs";
 import { isObject, parseJson } from "../../base/json.ts";
 import { readText } from "../../base/read-text.ts";
 import { extensionOf, isReference, parseReference, readValue, shown } from "./files.ts";
@@ -29,17 +29,21 @@ const isUnfinished = memoize(
     }),
 );
 
-/** The text that a provider gets. It also leaves in `vars` the content of the files that they name. */
+/** Puts in `vars` the content of the files that they name, but for those in `stored`, which a provider wrote. */
+export async function loadVars(vars: Vars, stored: Vars, { raw }: Prompt, project: Project): Promise<void> {
+  for (const name in vars) {
+    const value = vars[name];
+    if (isReference(value) && !(name in stored)) vars[name] = await loadVar(value, [name, raw, vars], project);
+  }
+}
+
+/** The text that a provider gets. */
 export async function renderPrompt(
   prompt: Prompt,
   vars: Vars,
   provider: { id: string; label?: string },
   project: Project,
 ): Promise<{ text: string; config?: Record<string, unknown> }> {
-  for (const name in vars) {
-    const value = vars[name];
-    if (isReference(value)) vars[name] = await loadVar(value, [name, prompt.raw, vars], project);
-  }
   let { raw: template, config } = prompt;
   if (prompt.function) {
     const made = await prompt.function({ vars, provider, config: config ?? {} });
@@ -97,6 +101,7 @@ async function loadVar(reference: string, args: unknown[], project: Project): Pr
     }
     return language === "python" ? result.output.trim() : result.output;
   }
+  if (realpathSync(file).startsWith("/proc/")) throw new Error("A var cannot read /proc, which holds the environment.");
   const extension = extensionOf(file);
   if (extension === ".yaml" || extension === ".yml") return JSON.stringify(readValue(file));
   if (SOUND_OR_VIDEO.test(extension)) return readFileSync(file, "base64");

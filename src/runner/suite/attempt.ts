@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isObject, parseJson } from "../../base/json.ts";
+import { isReference } from "../../config/suite/files.ts";
 import { messageOf, type Vars } from "../../config/suite/project.ts";
-import { renderPrompt } from "../../config/suite/render-prompt.ts";
+import { loadVars, renderPrompt } from "../../config/suite/render-prompt.ts";
 import { asText } from "../../config/suite/serialize.ts";
 import type { Test } from "../../config/suite/test.ts";
 import { transform } from "../../config/suite/user-code.ts";
@@ -72,6 +73,7 @@ export function createAttempt({ suite, id: evaluationId }: Plan): (step: Step) =
       __evalStepId: `test-${testIdx}-prompt-${column.index}-repeat-${repeatIndex}`,
       __repeatIndex: repeatIndex,
     };
+    if (Object.values(vars).some(isReference)) await loadVars(live, stored, prompt, project);
     const { text, config = prompt.config } = await renderPrompt(prompt, live, row.provider, project);
     for (const name in vars) vars[name] = (live as Vars)[name];
     row.prompt.raw = text;
