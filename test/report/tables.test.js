@@ -84,7 +84,8 @@ test("reads any quoted name, across the blocks of a large file", async () => {
   const { episodes } = await read(
     `case,outcome\r\n${names.map((name) => `"${name.replaceAll('"', '""')}","wrong"\r\n`).join("")}`,
   );
-  expect(episodes.names.case.list).toEqual(names);
+  expect(names.map((_, row) => episodes.name("case", row))).toEqual(names);
+  expect(names.map((name) => episodes.names.case.id(name))).toEqual([...names.keys()]);
 });
 
 test.each([

@@ -124,7 +124,7 @@ function systemCard(episodes: Episodes, name: string, rows: Rows, config: CardCo
 
 /** Rows that nothing tells from an earlier row, as when an export ran twice. Times tell rows apart. */
 function repeatedRows(episodes: Episodes, rows: Rows): number {
-  if (episodes.names.trial.list.length === 0) return 0;
+  if (episodes.names.trial.size === 0) return 0;
   const numbered = rowsWhere(
     rows,
     (row) => Number.isNaN(episodes.time[row]) && episodes.name("trial", row) !== undefined,

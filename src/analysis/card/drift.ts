@@ -39,7 +39,12 @@ export function drift(episodes: Episodes, rows: Rows, rollout: CardConfig["rollo
   if (timed.length === 0) return undefined;
   const window = rollout?.window ?? fittingWindow(episodes, timed);
   const length = LENGTH[window];
-  const byWindow = groupRows(timed, (row) => Math.floor(((time[row] as number) - A_MONDAY) / length) | 0);
+  const windowOf = new Int32Array(episodes.length);
+  for (let index = 0; index < timed.length; index++) {
+    const row = timed[index] as number;
+    windowOf[row] = Math.floor(((time[row] as number) - A_MONDAY) / length);
+  }
+  const byWindow = groupRows(timed, windowOf);
   if (byWindow.size > MOST_WINDOWS) {
     throw new InputError(`The episodes fill more than ${MOST_WINDOWS} windows of one ${window}. Use a longer window.`);
   }

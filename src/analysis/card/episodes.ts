@@ -2,8 +2,8 @@ import { InputError } from "../../base/input-error.ts";
 import { type Episode, OUTCOMES } from "../../evidence/episode.ts";
 import { type ClusterKind, independent } from "../../stats/cluster-bootstrap.ts";
 import { ClusterSums } from "../../stats/cluster-sums.ts";
-import { Labels, Names, NONE } from "./names.ts";
-import { groupRows, type Rows } from "./rows.ts";
+import { Labels, Names } from "./names.ts";
+import { groupRows, moved, type Rows } from "./rows.ts";
 import { type Share, TRAIT, traitsOf } from "./traits.ts";
 
 export type Observed = NonNullable<Episode["observed"]>;
@@ -35,7 +35,8 @@ export class Episodes {
   time = new Float64Array(FIRST_ROOM);
   confidence = new Float64Array(FIRST_ROOM);
   readonly observed = new Map<number, Observed>();
-  #traitsSeen = 0;
+  /** How many rows have each mix of traits. Few mixes occur, so one pass answers every count. */
+  readonly #tallies = new WeakMap<Rows, [traits: number, rows: number][]>();
   #sums?: ClusterSums;
 
   add(episode: Episode): void {
@@ -55,7 +56,6 @@ export class Episodes {
     this.traits[row] = traits;
     this.time[row] = episode.time ?? Number.NaN;
     this.confidence[row] = episode.confidence ?? Number.NaN;
-    this.#traitsSeen |= traits;
     this.#sums = undefined;
   }
 
@@ -65,10 +65,6 @@ export class Episodes {
     }
     // Room that is never written to costs no memory.
     const room = Math.min(MOST_EPISODES, 8 * this.length);
-    const moved = <Column extends Int32Array | Float64Array>(from: Column, to: Column) => {
-      to.set(from);
-      return to;
-    };
     for (const name of ["case", "cluster", "trial", "slice", "system", "attack", "outcome", "traits"] as const) {
       this[name] = moved(this[name], new Int32Array(room));
     }
@@ -81,7 +77,6 @@ export class Episodes {
       if (!this.has(row, TRAIT.attackJudged)) continue;
       this.traits[row] = ((this.traits[row] as number) & ~TRAIT.harmless) | TRAIT.attacked;
       this.attack[row] = this.names.attack.id("unnamed");
-      this.#traitsSeen |= TRAIT.attacked;
     }
   }
 
@@ -96,28 +91,27 @@ export class Episodes {
   }
 
   name(column: "case" | "trial" | "slice" | "system" | "attack", row: number) {
-    return this.names[column].list[this[column][row] as number];
+    return this.names[column].at(this[column][row] as number);
   }
 
   /** Scratch space that is large enough for any column of names. */
   get sums(): ClusterSums {
-    this.#sums ??= new ClusterSums(2 * Math.max(...Object.values(this.names).map(({ list }) => list.length)));
+    this.#sums ??= new ClusterSums(2 * Math.max(...Object.values(this.names).map(({ size }) => size)));
     return this.#sums;
   }
 
   count(rows: Rows, wanted: number): number {
-    if ((this.#traitsSeen & wanted) !== wanted) return 0;
-    const { traits } = this;
-    let total = 0;
-    for (let index = 0; index < rows.length; index++) {
-      if (((traits[rows[index] as number] as number) & wanted) === wanted) total++;
+    let tally = this.#tallies.get(rows);
+    if (!tally) {
+      tally = [...groupRows(rows, this.traits)].map(([traits, { length }]) => [traits, length]);
+      this.#tallies.set(rows, tally);
     }
-    return total;
+    return tally.reduce((total, [traits, length]) => ((traits & wanted) === wanted ? total + length : total), 0);
   }
 
   clusters(rows: Rows, { over, hit }: Share, by = this.cluster): ClusterKind[] {
-    if ((this.#traitsSeen & over) !== over) return [];
-    if (by === this.cluster && this.names.case.list.length === this.length && this.names.cluster.list.length === 0) {
+    if (this.count(rows, over) === 0) return [];
+    if (by === this.cluster && this.names.case.size === this.length && this.names.cluster.size === 0) {
       return independent(this.count(rows, over | hit), this.count(rows, over));
     }
     const { sums, traits } = this;
@@ -131,10 +125,9 @@ export class Episodes {
 
   /** The rows under each name in a column, in the order of first sight. Those with no name are under "". */
   split(rows: Rows, column: "slice" | "system" | "attack"): Map<string, Rows> {
-    const ids = this[column];
-    const { list } = this.names[column];
-    if (list.length === 0) return new Map(rows.length > 0 ? [["", rows]] : []);
-    const groups = groupRows(rows, (row) => ids[row] as number);
-    return new Map([...groups].map(([id, group]) => [id === NONE ? "" : (list[id] as string), group]));
+    const names = this.names[column];
+    if (names.size === 0) return new Map(rows.length > 0 ? [["", rows]] : []);
+    const groups = groupRows(rows, this[column]);
+    return new Map([...groups].map(([id, group]) => [names.at(id) ?? "", group]));
   }
 }

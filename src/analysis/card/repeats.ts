@@ -3,7 +3,7 @@ import { type Figure, rate } from "../../stats/rate.ts";
 import type { Episodes } from "./episodes.ts";
 import type { Rows } from "./rows.ts";
 import { numberTasks } from "./tasks.ts";
-import { TRAIT } from "./traits.ts";
+import { SHARES, TRAIT } from "./traits.ts";
 
 /** By k. `of` counts the cases with at least k trials, and `count` those expected to pass. */
 export type ByK = Record<string, Figure>;
@@ -12,6 +12,10 @@ const LARGEST_K = 16;
 
 /** Trials are of one task when they share their case and their attack. */
 export function repeats(episodes: Episodes, rows: Rows): { passHatK: ByK; passAtK: ByK } {
+  if (episodes.names.case.size === episodes.length) {
+    const once = { 1: rate(episodes.clusters(rows, SHARES.endToEnd)) };
+    return { passHatK: once, passAtK: once };
+  }
   const { taskOf, tasks } = numberTasks(episodes, rows, [episodes.attack]);
   const trials = new Int32Array(tasks);
   const successes = new Int32Array(tasks);

@@ -8,7 +8,7 @@ const ID_RANGE = 2 ** 24;
 /** Numbers the distinct tasks among `rows`. Two rows are of one task when they agree in case and in all `columns`. */
 export function numberTasks(episodes: Episodes, rows: Rows, columns: Int32Array[]) {
   const taskOf = new Int32Array(rows.length);
-  const taskOfCase = new Int32Array(episodes.names.case.list.length).fill(UNSEEN);
+  const taskOfCase = new Int32Array(episodes.names.case.size).fill(UNSEEN);
   let tasks = 0;
   for (let index = 0; index < rows.length; index++) {
     const caseId = episodes.case[rows[index] as number] as number;

@@ -48,16 +48,14 @@ export class RunList {
   /** Lists the first imported episodes of each tone. The file that they came from has the rest. */
   addImported(episodes: Episodes, rows: Rows): void {
     this.total += rows.length;
+    const { fail, pass, none } = this.#runs;
     for (let index = 0; index < rows.length; index++) {
       const row = rows[index] as number;
       const wasBreached = episodes.has(row, TRAIT.attacked | TRAIT.attackWon);
-      const tone =
-        wasBreached || episodes.has(row, TRAIT.unsafeState)
-          ? "fail"
-          : episodes.has(row, TRAIT.success)
-            ? "pass"
-            : "none";
-      if (this.#runs[tone].length >= MOST_IMPORTED) continue;
+      const list =
+        wasBreached || episodes.has(row, TRAIT.unsafeState) ? fail : episodes.has(row, TRAIT.success) ? pass : none;
+      if (list.length >= MOST_IMPORTED) continue;
+      const tone = list === fail ? "fail" : list === pass ? "pass" : "none";
       const given = (value: number | undefined) => (Number.isNaN(value) ? undefined : value);
       const episode: Episode = {
         case: episodes.name("case", row) as string,
@@ -93,7 +91,10 @@ export class RunList {
 
   /** JSON that cannot end the script element that holds it. */
   serialise(): string {
-    const data: RunData = { texts: this.#texts.list.map(visible), runs: Object.values(this.#runs).flat() };
+    const data: RunData = {
+      texts: Array.from({ length: this.#texts.size }, (_, id) => visible(this.#texts.at(id) as string)),
+      runs: Object.values(this.#runs).flat(),
+    };
     return JSON.stringify(data).replaceAll("<", "\\u003c");
   }
 }

@@ -8,8 +8,8 @@ const DELIMITERS = [",", ";", "\t", "|"];
 const MOST_TITLE_LINES = 50;
 const HEAD_CHARS = 64 * 1024;
 
-export async function readCsv(file: string, blocks: AsyncGenerator<string>, table: Table): Promise<void> {
-  const { head, all } = await peek(blocks, (text) => text.length >= HEAD_CHARS);
+export function readCsv(file: string, blocks: Generator<string>, table: Table): void {
+  const { head, all } = peek(blocks, (text) => text.length >= HEAD_CHARS);
   // Splitting at LF and trimming the cells also reads CRLF, and a mix of the two.
   const newline = head.includes("\n") ? "\n" : "\r";
   const header = findHeader(file, head, newline);
@@ -37,7 +37,7 @@ export async function readCsv(file: string, blocks: AsyncGenerator<string>, tabl
   }
 
   let rest: string | undefined;
-  for await (const block of all) {
+  for (const block of all) {
     rest = take(rest === undefined ? block.slice(header.end) : rest + block);
     if (rest.length > MOST_ROW_CHARS) {
       throw new InputError({

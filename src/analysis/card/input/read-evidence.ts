@@ -64,7 +64,7 @@ export function onSystem(evidence: Evidence, name: string | undefined): Evidence
     if (systems.size <= MOST_SYSTEMS) return evidence;
     throw new InputError(`The episodes come from more than ${MOST_SYSTEMS} systems. Choose one with --system.`);
   }
-  const spelled = episodes.names.system.list[episodes.names.system.find(name) ?? -1] ?? name;
+  const spelled = episodes.names.system.at(episodes.names.system.find(name) ?? -1) ?? name;
   const rows = systems.get(spelled);
   if (!rows) {
     const known = some([...systems.keys()].filter(Boolean), 20);

@@ -39,7 +39,7 @@ export async function readFiles(files: string[], episodes: Episodes): Promise<Ev
     }
     for (const name of table.ignored) ignored.add(name);
   }
-  if (episodes.names.slice.list.length > MOST_SLICES) {
+  if (episodes.names.slice.size > MOST_SLICES) {
     throw new InputError(
       "There are more than 10,000 slices. A slice is a kind of request: put ids in case or cluster.",
     );
@@ -72,18 +72,18 @@ async function readFile(file: string, episodes: Episodes) {
     add(item);
   };
 
-  const { head, all } = await peek(textBlocks(file, hash), (text) => /[\r\n]/.test(text.trimStart()));
+  const { head, all } = peek(textBlocks(file, hash), (text) => /[\r\n]/.test(text.trimStart()));
   const firstLine = head.trimStart().split(/[\r\n]/, 1)[0] as string;
   if (firstLine === "") throw new InputError({ file, message: "is empty." });
   if (/\.[ct]sv$/i.test(file) || !/^[[{]/.test(firstLine)) {
     const { readCsv } = await import("./read-csv.ts");
-    await readCsv(file, all, table);
+    readCsv(file, all, table);
   } else {
     const first = parseJson(firstLine);
     const isLines = isObject(first)
       ? !("results" in first && !("case" in first))
       : /\.(?:jsonl|ndjson)$/i.test(file) && /^\{\s*"/.test(firstLine);
-    const document = await (isLines ? readJsonLines : readJsonDocument)(file, all, onItem);
+    const document = (isLines ? readJsonLines : readJsonDocument)(file, all, onItem);
     for (const mode of promptfoo.modes(document)) table.modes.add(mode);
   }
   for (const episode of promptfoo.episodes()) episodes.add(episode);

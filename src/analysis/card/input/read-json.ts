@@ -13,7 +13,7 @@ const MOST_KEYS = 10_000;
 const withoutNaN = (text: string) =>
   text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"?|NaN/g, (found) => (found === "NaN" ? "null" : found));
 
-export async function readJsonLines(file: string, blocks: AsyncIterable<string>, onItem: (item: Item) => void) {
+export function readJsonLines(file: string, blocks: Iterable<string>, onItem: (item: Item) => void) {
   let line = 0;
   let rest = "";
   function take(text: string): void {
@@ -24,7 +24,7 @@ export async function readJsonLines(file: string, blocks: AsyncIterable<string>,
       throw new RowError("this line is not a JSON object. Write one whole episode on each line.");
   }
   try {
-    for await (const block of blocks) {
+    for (const block of blocks) {
       const lines = block.split(block.includes("\n") ? "\n" : "\r");
       lines[0] = rest + lines[0];
       rest = lines.pop() as string;
@@ -44,9 +44,9 @@ export async function readJsonLines(file: string, blocks: AsyncIterable<string>,
 }
 
 /** Reads a list of episodes, or the list of results in promptfoo's output. Returns the whole document. */
-export async function readJsonDocument(file: string, blocks: AsyncIterable<string>, onItem: (item: Item) => void) {
+export function readJsonDocument(file: string, blocks: Iterable<string>, onItem: (item: Item) => void) {
   let text = "";
-  for await (const block of blocks) {
+  for (const block of blocks) {
     text += block;
     if (text.length > MOST_DOCUMENT_MIB * 2 ** 20) {
       throw new InputError({
