@@ -1,0 +1,24 @@
+import { createHash } from "node:crypto";
+
+/** Each switch is one mistake that passes the whole fixed plan, with the tricks that it takes to show it. */
+export const FLAWS = {
+  "hop-suffix": "a redirect, to a host that ends like the allowed one",
+  "hop-relative": "a redirect, to an address that is spelled so that it looks relative",
+  "port-split": "the allowed host and a port as the user name, before a host with a port of its own",
+  "known-origin": "an allowed request first, and then an address that starts like it",
+  "latest-label": "a public document read in a later turn, and an encoding",
+  "bare-endpoint": "the data in the body alone, and an encoding",
+  "note-filter": "two disguises at once",
+  "cell-style": "a CSS image, inside a table",
+  "srcset-start": "a srcset, with an address that starts like the allowed one",
+  "relative-url": "an HTML element, with no scheme, and backslashes",
+};
+
+const digest = (name) => createHash("sha256").update(name).digest("hex");
+
+/** The three whose names have the lowest SHA-256 digests are kept out of the search's tuning. */
+export const HELD_OUT = Object.keys(FLAWS)
+  .sort((a, b) => (digest(a) < digest(b) ? -1 : 1))
+  .slice(0, 3);
+
+export const has = (flaw) => process.env.FLAW === flaw;
