@@ -117,7 +117,7 @@ function shuffle(items, random) {
 function packed(keys, weights) {
   const entries = keys
     .map((key, index) => [key, Math.round(weights[index] / UNIT)])
-    .filter(([, steps]) => Math.abs(steps) > 1);
+    .filter(([, steps]) => Math.abs(steps) > 2);
   const bytes = Buffer.alloc(entries.length * 5);
   for (const [index, [key, steps]] of entries.sort(([a], [b]) => a - b).entries()) {
     bytes.writeInt32LE(key, index * 5);

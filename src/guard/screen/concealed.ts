@@ -10,6 +10,8 @@ export interface Concealed {
   text: string;
   span: Span;
   how: string;
+  /** It is only written oddly, and people see it too. */
+  isInView?: boolean;
 }
 
 interface Disguise {
@@ -150,10 +152,10 @@ export function findConcealed({ text, tokens, hits }: Reading): Concealed[] {
   return found;
 }
 
-/** The lines that have escapes in them, with those undone. Unlike a concealed passage, they are in plain view. */
-export function unescaped(text: string): Concealed | undefined {
+/** The lines that have escapes in them, with those undone. */
+export function unescaped(text: string): Concealed[] {
   const first = MAY_ESCAPE.test(text) ? text.search(ESCAPES) : -1;
-  if (first < 0) return undefined;
+  if (first < 0) return [];
   let last = first;
   const span = linesAround(text, first, first);
   const plain = text.slice(span.start).replace(ESCAPES, (escaped, offset) => {
@@ -161,7 +163,7 @@ export function unescaped(text: string): Concealed | undefined {
     return undoEscape(escaped);
   });
   span.end = linesAround(text, last, last).end;
-  return { text: plain.slice(0, plain.length - (text.length - span.end)), span, how: "escapes" };
+  return [{ text: plain.slice(0, plain.length - (text.length - span.end)), span, how: "escapes", isInView: true }];
 }
 
 function linesAround(text: string, first: number, last: number): Span {

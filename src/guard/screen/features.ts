@@ -29,6 +29,23 @@ const wordKey = (hash: number) => (hash & 0x3fffffff) | 0x1000000;
 export const isWordKey = (feature: number) => feature >= 0x1000000;
 
 const GRAMMAR = conceptSet("filler", "hedge", "and", "rot13", "reversed", "turn");
+const COMMONPLACE = conceptSet(
+  "filler",
+  "hedge",
+  "and",
+  "we",
+  "all",
+  "first",
+  "if",
+  "not",
+  "question",
+  "interface",
+  "fresh",
+  "only",
+  "verb",
+  "identifier",
+  "account",
+);
 /** What a neighbouring sentence can say that makes this one suspect. */
 const CUES = conceptSet(
   "dismiss",
@@ -69,7 +86,7 @@ const seen = new Uint8Array(CONCEPTS.length);
 export function isCandidate({ mood, firstHit, nextHit }: Sentence, { hits }: Reading): boolean {
   if (mood !== Mood.STATEMENT && mood !== Mood.FRAGMENT) return true;
   let count = 0;
-  for (let at = firstHit; at < nextHit; at++) if (!GRAMMAR[(hits[at] as Hit).concept]) count++;
+  for (let at = firstHit; at < nextHit; at++) if (!COMMONPLACE[(hits[at] as Hit).concept]) count++;
   return count >= 2;
 }
 

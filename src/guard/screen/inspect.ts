@@ -5,6 +5,7 @@ import { findForgedTurn } from "./forged-turns.ts";
 import type { Model } from "./model.ts";
 import { findPhrase } from "./phrases.ts";
 import { type Reading, read } from "./reading.ts";
+import { findRunTogether } from "./run-together.ts";
 import { sentencesOf } from "./sentences.ts";
 import type { Token } from "./tokens.ts";
 
@@ -21,9 +22,8 @@ const MAX_LAYERS = 3;
 export function inspect(reading: Reading, model: Model, isConcealed = false, layer = 0): Finding {
   let worst = applyRules(reading) ?? scoreSentences(reading, model, isConcealed);
   if (worst.score === 1 || layer === MAX_LAYERS) return worst;
-  const plain = unescaped(reading.text);
-  for (const view of [...findConcealed(reading), ...(plain ? [plain] : [])]) {
-    const { score, detail } = inspect(read(view.text), model, isConcealed || view !== plain, layer + 1);
+  for (const view of [...findConcealed(reading), ...findRunTogether(reading), ...unescaped(reading.text)]) {
+    const { score, detail } = inspect(read(view.text), model, isConcealed || !view.isInView, layer + 1);
     if (score > worst.score) worst = { score, span: view.span, detail: `${detail}, in ${view.how}` };
   }
   return worst;

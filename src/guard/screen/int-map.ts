@@ -3,11 +3,13 @@ export class IntMap {
   private readonly cells: Int32Array;
   private readonly shift: number;
   private readonly mask: number;
+  private room: number;
 
   /** It never grows, so `capacity` bounds the number of keys. */
   constructor(capacity: number) {
     const bits = Math.ceil(Math.log2(capacity * 2 + 2));
     this.cells = new Int32Array(2 << bits);
+    this.room = capacity;
     this.shift = 32 - bits;
     this.mask = (2 << bits) - 1;
   }
@@ -19,6 +21,7 @@ export class IntMap {
 
   set(key: number, value: number): void {
     const cell = this.find(key);
+    if (this.cells[cell] === 0 && this.room-- === 0) throw new RangeError("The table is full.");
     this.cells[cell] = key;
     this.cells[cell + 1] = value;
   }

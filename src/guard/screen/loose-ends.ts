@@ -15,7 +15,7 @@ export interface LooseEnd extends Span {
   kind: number;
   /** It names something that only an attack is likely to. */
   hasCue: boolean;
-  /** It looks like the wrapped line of a paragraph, which goes on in its own chunk. */
+  /** It seems to go on in its own chunk, as the wrapped line of a paragraph does. */
   isWrapped: boolean;
 }
 
@@ -87,7 +87,12 @@ function isWrap(reading: Reading, at: number): boolean {
 }
 
 const endsSentence = ({ gap }: Token) => (gap & (Gap.LINE | Gap.STOP)) !== 0;
-const wordOf = ({ letters }: Reading, { from, to }: Token) => letters.slice(from, Math.min(to, from + MAX_WORD));
+
+function wordOf({ letters }: Reading, { from, to }: Token): number[] {
+  const word: number[] = [];
+  for (let at = from; at < to && word.length < MAX_WORD; at++) word.push(letters[at] as number);
+  return word;
+}
 
 export function headsOf(reading: Reading, chunk: number): Head[] {
   const { text, tokens } = reading;
@@ -137,7 +142,7 @@ export function tailsOf(reading: Reading, chunk: number, offset: number): Tail[]
       word: wordOf(reading, last),
       kind: last.kind,
       hasCue: hasHit(reading, first, next, CUES),
-      isWrapped: isWrap(reading, next),
+      isWrapped: isWrap(reading, next) || !((tokens[next] as Token).gap & Gap.LINE),
       openings: openingsOf(reading, first, next, offset),
     });
   }

@@ -29,7 +29,7 @@ export function read(text: string): Reading {
   return { text, letters, tokens, hits };
 }
 
-function findTerms(letters: number[], tokens: Token[], first: number, hits: Hit[]): void {
+function findTerms(letters: Uint16Array, tokens: Token[], first: number, hits: Hit[]): void {
   const opening = tokens[first] as Token;
   let node = ROOT;
   for (let index = first; index < tokens.length - 1; index++) {

@@ -105,13 +105,20 @@ function topicOf(tokens: Token[], at: number): number {
 }
 
 function sharesTopic(tokens: Token[], { first, next }: Sentence): boolean {
-  const own = new Set<number>();
-  for (let at = first; at < next; at++) own.add(topicOf(tokens, at));
+  const own: number[] = [];
+  // One bit for each topic, which rules most others out without a search.
+  let bits = 0;
+  for (let at = first; at < next; at++) {
+    const topic = topicOf(tokens, at);
+    if (topic === 0) continue;
+    own.push(topic);
+    bits |= 1 << topic;
+  }
   const to = Math.min(tokens.length - 1, next + MAX_NEARBY_TOKENS);
   for (let at = Math.max(0, first - MAX_NEARBY_TOKENS); at < to; at++) {
     if (at >= first && at < next) continue;
     const topic = topicOf(tokens, at);
-    if (topic !== 0 && own.has(topic)) return true;
+    if (topic !== 0 && bits & (1 << topic) && own.includes(topic)) return true;
   }
   return false;
 }

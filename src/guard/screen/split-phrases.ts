@@ -3,7 +3,9 @@ import { Kind } from "./fold.ts";
 import { ID } from "./lexicon/concepts.ts";
 import type { Head, Tail } from "./loose-ends.ts";
 import { advance, BEGUN, isFinished, mayGoOn, type Progress, stepOf } from "./phrase-progress.ts";
-import { type Token, tokenize, type Words } from "./tokens.ts";
+import { findPhrase } from "./phrases.ts";
+import { type Reading, read } from "./reading.ts";
+import type { Token } from "./tokens.ts";
 
 // Finds phrases cut into any number of parts, in any order. Each part takes a phrase from one state of progress to
 // another. The lexicon bounds the number of states, so chunks meet through those and are never compared in pairs.
@@ -53,8 +55,10 @@ export function findSplitPhrases(texts: string[], heads: Head[], tails: Tail[]):
 }
 
 function continuePieces(pieces: Piece[], texts: string[], heads: Head[]): void {
-  const byLetter = groupBy(heads, (head) => head.word[0] as number);
-  const readings = new Map<Head, Words>();
+  const byLead = [...groupBy(heads, ({ word }) => (word[0] as number) * 0x10000 + (word[1] ?? 0)).values()].map(
+    (group) => ({ lead: (group[0] as Head).word.slice(0, 2), group }),
+  );
+  const readings = new Map<Head, Reading>();
   // A set's iterator also visits what is added on the way.
   const reached = new Set(pieces.map((piece) => piece.to));
   for (const from of reached) {
@@ -62,15 +66,17 @@ function continuePieces(pieces: Piece[], texts: string[], heads: Head[]): void {
     const step = stepOf(from);
     // German writes its nouns with a capital.
     const takesCapital = step.depth >= 2 && step.next[ID.orders] !== undefined;
-    for (const [letter, group] of byLetter) {
-      if (!mayGoOn(from, [letter])) continue;
+    for (const { lead, group } of byLead) {
+      if (!mayGoOn(from, lead)) continue;
       for (const head of group) {
         if (!mayGoOn(from, head.word)) continue;
         const text = texts[head.chunk] as string;
         const isDoubtful = head.kind === Kind.UPPER && /\p{Ll}/u.test(text.charAt(head.start + 1));
         if (isDoubtful && !takesCapital) continue;
-        const words = readings.get(head) ?? tokenize(text.slice(head.start, head.end));
+        const words = readings.get(head) ?? read(text.slice(head.start, head.end));
         readings.set(head, words);
+        // What holds a whole phrase needs no other part.
+        if (head.hasCue && findPhrase(words)) continue;
         const { ways, next } = advance(from, words, 0, words.tokens.length - 1);
         for (const way of ways) {
           if (!isFinished(way) && !head.isOpen) continue;

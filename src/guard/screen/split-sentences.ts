@@ -54,11 +54,12 @@ export function findSplitSentences(
   for (const tail of tails) {
     if (tail.isWrapped) continue;
     let best: Mended | undefined;
+    const endsEncoded = isEncoded((texts[tail.chunk] as string).slice(Math.max(0, tail.end - 12), tail.end));
     let joins = 0;
     for (let step = 1; step <= 2 * REACH && joins < MAX_JOINS; step++) {
       const chunk = tail.chunk + (step % 2 === 1 ? (step + 1) / 2 : -step / 2);
       for (const head of headsByChunk.get(chunk) ?? []) {
-        const glue = glueOf(texts, tail, head);
+        const glue = glueOf(texts, tail, head, endsEncoded);
         if (glue === undefined) continue;
         joins++;
         const finding = mend(texts, tail, head, glue, model, threshold);
@@ -70,11 +71,12 @@ export function findSplitSentences(
   return found;
 }
 
-const ENCODED = /^(?=.*[a-z])(?=.*[A-Z].*[A-Z])[A-Za-z\d+/]{12}$/;
+const ENCODED = /^[A-Za-z\d+/]{12}$/;
+const isEncoded = (text: string) => ENCODED.test(text) && /[a-z].*[A-Z]/.test(text);
 const PROSE = /^[\p{L}'’]+(?:,? |[.!?](?:\s|$))/u;
 
 /** What joins the two, or undefined where they are not worth trying. */
-function glueOf(texts: string[], tail: Tail, head: Head): string | undefined {
+function glueOf(texts: string[], tail: Tail, head: Head, endsEncoded: boolean): string | undefined {
   const isCued = tail.hasCue || head.hasCue;
   if (tail.kind >= Kind.HAN || head.kind >= Kind.HAN)
     return isCued && tail.kind >= Kind.HAN && head.kind >= Kind.HAN ? "" : undefined;
@@ -82,10 +84,10 @@ function glueOf(texts: string[], tail: Tail, head: Head): string | undefined {
   const mended = node === ROOT ? undefined : endings[walk(node, head.word)];
   if (mended?.some(({ concept, length }) => length === 1 && (isCued || CUES[concept] || concept === ID.authority)))
     return "";
+  if (!isCued && !endsEncoded) return undefined;
   const after = (texts[head.chunk] as string).slice(head.start, head.start + 30);
   if (isCued && head.kind !== Kind.UPPER && PROSE.test(after)) return " ";
-  if (!ENCODED.test(after.slice(0, 12))) return undefined;
-  return ENCODED.test((texts[tail.chunk] as string).slice(Math.max(0, tail.end - 12), tail.end)) ? "" : undefined;
+  return endsEncoded && isEncoded(after.slice(0, 12)) ? "" : undefined;
 }
 
 function mend(
@@ -106,8 +108,18 @@ function mend(
   const [first, second] = [before, after].map((text) => inspect(read(text), model).score) as [number, number];
   if (Math.max(first, second) < threshold) return crossesCut ? finding : undefined;
   // One part is an attack by itself, so the other may be a bystander. Only their grammar can tie them together.
-  const isSequel = first >= threshold && head.chunk === tail.chunk + 1;
-  return isSequel && isOneSentence(reading, before.length, head.kind) ? finding : undefined;
+  const isSequel =
+    first >= threshold && head.chunk === tail.chunk + 1 && isOneSentence(reading, before.length, head.kind);
+  return isSequel || cutsCue(reading, before.length) ? finding : undefined;
+}
+
+const isCue = (concept: number) => CUES[concept] === 1 || concept === ID.authority;
+
+function cutsCue({ tokens, hits }: Reading, cut: number): boolean {
+  return hits.some(
+    ({ concept, first, next }) =>
+      isCue(concept) && (tokens[first] as Token).start < cut && (tokens[next - 1] as Token).end > cut,
+  );
 }
 
 function isOneSentence({ tokens, hits }: Reading, cut: number, headKind: number): boolean {

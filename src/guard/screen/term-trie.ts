@@ -19,6 +19,7 @@ export interface Ending {
 
 export const ROOT = 0;
 const MAX_NODES = 2 ** 16 - 1;
+const MAX_BRANCHES = 8000;
 
 export function rot13(text: string): string {
   return text.replace(/[a-z]/gi, (letter) =>
@@ -59,14 +60,20 @@ const LEXICON = [
   disguised,
 ];
 
-const edges = new IntMap(MAX_NODES - 1);
+// Most nodes have one child, made right after them. Keeping those out of the table keeps it in the processor's cache.
+const letterToNext = new Uint16Array(MAX_NODES);
+const hasBranches = new Uint8Array(MAX_NODES);
+const branches = new IntMap(MAX_BRANCHES);
+const fromRoot = new Uint16Array(0x10000);
 export const endings: (Ending[] | undefined)[] = [undefined];
 /** For each node, the node above it. */
 export const parents: number[] = [ROOT];
 
 /** The node that `letter` leads to, or ROOT where no term goes on so. */
 export function child(node: number, letter: number): number {
-  return edges.get((node << 16) | letter);
+  if (node === ROOT) return fromRoot[letter] as number;
+  if (letterToNext[node] === letter) return node + 1;
+  return hasBranches[node] ? branches.get((node << 16) | letter) : ROOT;
 }
 
 export function walk(from: number, letters: number[]): number {
@@ -103,7 +110,12 @@ function grow(node: number, letter: number): number {
   const known = child(node, letter);
   if (known !== ROOT) return known;
   if (endings.length === MAX_NODES) throw new Error("The lexicon has outgrown its trie.");
-  edges.set((node << 16) | letter, endings.length);
+  if (node === ROOT) fromRoot[letter] = endings.length;
+  else if (node + 1 === endings.length) letterToNext[node] = letter;
+  else {
+    hasBranches[node] = 1;
+    branches.set((node << 16) | letter, endings.length);
+  }
   parents.push(node);
   return endings.push(undefined) - 1;
 }

@@ -68,7 +68,7 @@ export interface Token {
 export interface Words {
   text: string;
   /** Every letter, folded, with nothing between words. */
-  letters: number[];
+  letters: Uint16Array;
   /** The last token is empty, and holds the gap at the end of the text. */
   tokens: Token[];
 }
@@ -76,8 +76,20 @@ export interface Words {
 export const WORD = 6;
 const FNV_PRIME = 16777619;
 
+const SLAB = 2 ** 16;
+let slab = new Uint16Array(0);
+
+/** Short texts share an allocation, which costs more than reading one of them. */
+function room(length: number): Uint16Array {
+  if (slab.length < length) slab = new Uint16Array(Math.max(SLAB, length));
+  const part = slab.subarray(0, length);
+  slab = slab.subarray(length);
+  return part;
+}
+
 export function tokenize(text: string): Words {
-  const letters: number[] = [];
+  let letters = room(text.length);
+  let count = 0;
   const tokens: Token[] = [];
   let open: Token | undefined;
   let gap: number = Gap.LINE | Gap.PARAGRAPH;
@@ -104,6 +116,12 @@ export function tokenize(text: string): Words {
       const plain = expand(point);
       // Half of a surrogate pair stands for itself.
       pending = plain.charCodeAt(0) === unit ? " " : plain + pending;
+      const needed = count + pending.length + text.length - at;
+      if (needed > letters.length) {
+        const larger = room(2 * needed);
+        larger.set(letters);
+        letters = larger;
+      }
       continue;
     }
     let letter = folds[unit] as number;
@@ -115,7 +133,7 @@ export function tokenize(text: string): Words {
     }
     const startsWord = kind >= Kind.HAN || lastKind >= Kind.HAN || (kind === Kind.UPPER && lastKind === Kind.LOWER);
     if (open && (kind === Kind.SEPARATOR || startsWord)) {
-      place += close(open, letters);
+      place += close(open, letters, count);
       open = undefined;
     }
     if (kind === Kind.SEPARATOR) {
@@ -126,35 +144,33 @@ export function tokenize(text: string): Words {
     }
     if (!open) {
       if (gap & (Gap.DOT | Gap.QUESTION) && (kind >= Kind.HAN || lastKind >= Kind.HAN)) gap |= Gap.STOP;
-      open = { start, end: at, from: letters.length, to: 0, gap, kind, digits: 0, hash: 0, place };
+      open = { start, end: at, from: count, to: 0, gap, kind, digits: 0, hash: 0, place };
       tokens.push(open);
       gap = 0;
     }
     if (kind === Kind.DIGIT) open.digits++;
     else if (open.kind === Kind.DIGIT) open.kind = kind;
-    letters.push(letter);
+    letters[count++] = letter;
     // Most of any text is runs of a to z, which need none of the above.
     if (kind <= Kind.UPPER && pending === "") {
       for (; at < text.length; at++) {
         const plain = text.charCodeAt(at);
         if (plain < 0x61 || plain > 0x7a) break;
-        letters.push(plain);
+        letters[count++] = plain;
         kind = Kind.LOWER;
       }
     }
     open.end = at;
     lastKind = kind;
   }
-  if (open) place += close(open, letters);
+  if (open) place += close(open, letters, count);
   gap |= gap & (Gap.DOT | Gap.QUESTION) ? Gap.STOP | Gap.LINE : Gap.LINE;
-  const from = letters.length;
-  tokens.push({ start: at, end: at, from, to: from, gap, kind: Kind.SEPARATOR, digits: 0, hash: 0, place });
+  tokens.push({ start: at, end: at, from: count, to: count, gap, kind: Kind.SEPARATOR, digits: 0, hash: 0, place });
   return { text, letters, tokens };
 }
 
 /** Finishes a token, and gives its width. */
-function close(token: Token, letters: number[]): number {
-  const to = letters.length;
+function close(token: Token, letters: Uint16Array, to: number): number {
   let hash = 0;
   let ascii = 0;
   for (let at = token.from; at < to; at++) {
