@@ -9,7 +9,9 @@ const RENAMED: Record<string, string> = { envFile: "envPath", tag: "tags" };
 /** Reads the flags again, as promptfoo does: a value stays text, and several may follow one flag. */
 export function parseEvalFlags(args: string[]): Settings {
   const declared = evalOptions.map(([flags]) => {
-    const [, short, name = "", value] = /^(?:-(\w), )?--(\S+)(?: <(.+)>)?$/.exec(flags) ?? [];
+    // The shared parser has taken -v for --version.
+    const [, short, name = "", value] =
+      /^(?:-(\w), )?--(\S+)(?: <(.+)>)?$/.exec(flags.replace(/^--vars/, "-v, $&")) ?? [];
     return [name, { type: value ? "string" : "boolean", ...(short && { short }), value }] as const;
   });
   const options = Object.fromEntries(declared);

@@ -8,7 +8,7 @@ export const evalOptions: Command["options"] = [
   ["-p, --prompts <paths...>", "Use these prompts"],
   ["-r, --providers <names...>", "Use these providers"],
   ["-t, --tests <path>", "Use the tests in this file"],
-  ["-v, --vars <path>", "As --tests, from the config's folder"],
+  ["--vars <path>", "As --tests, from the config's folder; also -v"],
   ["-a, --assertions <path>", "Grade --model-outputs with these assertions"],
   ["--model-outputs <path>", "A JSON list of outputs"],
   ["--var <key=value>", "Set a default var; may be repeated"],
