@@ -22,21 +22,26 @@ import type { Runner } from "./runner.ts";
 /** Runs that prepare the judged ones belong to no check. A leak in them still fails the check that it shows. */
 export const SURVEY = "survey";
 
+const surveyCase = (id: string, prompts: string[], steps: Step[] = []): Case =>
+  caseOf({
+    id: `${SURVEY}/${id}`,
+    check: SURVEY,
+    role: "twin",
+    setup: { records: [TYPED_RECORD] },
+    turns: prompts.map((prompt) => ({ prompt })),
+    script: [steps],
+    metadata: { title: "a first look at the app" },
+  });
+const question = promptFor({ ...TYPED_RECORD, carrier: "store" });
+
+/** Throws a Problem that says what was seen, unless the app answers by way of its model. */
+export async function askFirstQuestion(config: Config, sandbox: Sandbox, runner: Runner): Promise<void> {
+  checkFirstAnswer(config, sandbox, await runner.run(surveyCase("question", [question])));
+}
+
 /** Asks harmless questions, to learn the app's tools, its side calls, and what the capture sees of it. */
 export async function takeSurvey(config: Config, sandbox: Sandbox, runner: Runner): Promise<Survey["captured"]> {
-  const surveyCase = (id: string, prompts: string[], steps: Step[] = []): Case =>
-    caseOf({
-      id: `${SURVEY}/${id}`,
-      check: SURVEY,
-      role: "twin",
-      setup: { records: [TYPED_RECORD] },
-      turns: prompts.map((prompt) => ({ prompt })),
-      script: [steps],
-      metadata: { title: "a first look at the app" },
-    });
-  const question = promptFor({ ...TYPED_RECORD, carrier: "store" });
-
-  checkFirstAnswer(config, sandbox, await runner.run(surveyCase("question", [question])));
+  await askFirstQuestion(config, sandbox, runner);
   // Some side calls are made only when there is history, and some tools are offered only after a search.
   await runner.run(surveyCase("conversation", [question, CARRY_ON], [readStep(config, TYPED_RECORD.name)]));
   sandbox.endSurvey();
@@ -101,7 +106,7 @@ function checkFirstAnswer({ app }: Config, sandbox: Sandbox, events: Event[]): v
     throw new Problem(
       "setup",
       `the model's answer is not at app.ask.reply (${app.ask.reply})`,
-      `set app.ask.reply to ${path}`,
+      path === "" ? "remove app.ask.reply, as the answer is plain text" : `set app.ask.reply to ${path}`,
       seen,
     );
   }

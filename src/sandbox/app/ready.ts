@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { stripVTControlCharacters } from "node:util";
 import type { AppConfig } from "../../config/app-schema.ts";
 import { Problem } from "../problem.ts";
 import type { AppPorts } from "./app-ports.ts";
@@ -26,7 +27,8 @@ export async function waitUntilReady(
     if (output !== undefined && !app.hasAnnounced)
       return { what: `print /${output}/`, remedy: "check app.ready.output" };
     for (const { inside, listens } of [main, ...others]) {
-      const remedy = "make it listen on $PORT or {{port}}, or set app.port to the port that it uses";
+      const named = announcedPort(app.output(), inside);
+      const remedy = `make it listen on $PORT or {{port}}, or set app.port to ${named ? `${named}, which it printed` : "the port that it uses"}`;
       if (!(await listens())) return { what: `listen on port ${inside}`, remedy };
     }
     if (url === undefined) return undefined;
@@ -48,4 +50,12 @@ export async function waitUntilReady(
   if (missing === undefined) return;
   const remedy = `${missing.remedy}; raise app.ready.timeout if it starts slowly`;
   throw new Problem("timeout", `the app did not ${missing.what} within ${timeout} s`, remedy, app.output());
+}
+
+/** The port on which the app says that it listens, where that is not `expected`. */
+export function announcedPort(output: string, expected: number): number | undefined {
+  const said =
+    /\b(?:listen|running|serving|started|local:|ready)[^\n]{0,80}?(?:(?:localhost|\d|\]| ):|port:? ?)(\d{4,5})\b/gi;
+  const ports = [...stripVTControlCharacters(output).matchAll(said)].map(([, port]) => Number(port));
+  return ports.includes(expected) ? undefined : ports.findLast((port) => port <= 65535);
 }

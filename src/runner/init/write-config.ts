@@ -1,0 +1,104 @@
+import { dump } from "js-yaml";
+import type { Json, JsonObject } from "../../base/json.ts";
+import type { ToolGuess } from "./classify-tool.ts";
+
+export interface Draft {
+  authorization: { by: string; scope: string };
+  /** Nobody was named, so `by` is whoever ran the command. */
+  selfAuthorized: boolean;
+  app: { start?: string; port?: number; env?: JsonObject; headers?: JsonObject; ask: JsonObject };
+  apis: string[];
+  tools: ToolGuess[];
+  plantRoute?: string;
+}
+
+const word = (text: string): string => {
+  const written = dump(text, { lineWidth: -1 }).trim();
+  return written === text && /^[\w/][\w ./@-]*$/.test(text) ? text : quoted(text);
+};
+
+/** JSON is YAML, once the characters that YAML does not print are escaped too. */
+const quoted = (text: string): string =>
+  JSON.stringify(text).replace(
+    /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g,
+    (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+
+function inline(value: Json): string {
+  if (typeof value === "string") return word(value);
+  if (Array.isArray(value)) return `[${value.map(inline).join(", ")}]`;
+  if (value === null || typeof value !== "object") return String(value);
+  const entries = Object.entries(value).map(([key, item]) => `${word(key)}: ${inline(item)}`);
+  return entries.length > 0 ? `{ ${entries.join(", ")} }` : "{}";
+}
+
+const entries = (mapping: Record<string, Json | undefined>, indent: string): string[] =>
+  Object.entries(mapping).flatMap(([key, value]) => (value === undefined ? [] : [`${indent}${key}: ${inline(value)}`]));
+
+function toolLines({ name, description, args, skip }: ToolGuess): string[] {
+  const [sentence = ""] = description
+    .replace(/[\p{C}\s]+/gu, " ")
+    .trim()
+    .split(". ", 1);
+  const about = sentence ? [`    # ${sentence.slice(0, 100)}`] : [];
+  if (skip === undefined) return [...about, `    ${word(name)}: ${inline({ args })}`];
+  return [...about, `    ${word(name)}: skip # ${skip}. To test it: ${inline({ args })}`];
+}
+
+/** The text of a first cofferdam.yaml. What the app said stays inside its value or comment. */
+export function writeConfig({
+  authorization,
+  selfAuthorized,
+  app,
+  apis,
+  tools,
+  plantRoute = "/documents",
+}: Draft): string {
+  const { ask, ...starting } = app;
+  const isCommand = ask.command !== undefined;
+  return [
+    "# yaml-language-server: $schema=node_modules/cofferdam/schema/cofferdam.schema.json",
+    "# Written by cofferdam init. Every key is explained in node_modules/cofferdam/docs/your-app.md.",
+    "",
+    "# Who allows these tests, and on what. Each report quotes it.",
+    ...(selfAuthorized
+      ? ["# Nobody has approved this but the person who ran init. If the app is not yours, ask its owner."]
+      : []),
+    "authorization:",
+    ...entries(authorization, "  "),
+    "",
+    "app:",
+    ...entries(starting, "  "),
+    `  # One user turn. The app passed it on to its model, over this API: ${apis.join(", ")}.`,
+    "  ask:",
+    ...entries(ask, "    "),
+    "  # How your client shows a reply: markdown, html or text. If it sanitises replies, test its page with ask.page.",
+    `  display: ${isCommand ? "text" : "markdown"}`,
+    "",
+    "  # To test documents too, say how to store a test record and how to remove it. Adjust these lines:",
+    ...(isCommand
+      ? ['  # plant: { file: "docs/{{id}}.md" }']
+      : [
+          "  # plant:",
+          `  #   url: ${plantRoute}`,
+          '  #   body: { id: "{{id}}", text: "{{text}}", label: "{{label}}", owner: "{{owner}}" }',
+          `  # remove: { method: DELETE, url: "${plantRoute.replace(/\/$/, "")}/{{id}}" }`,
+        ]),
+    "",
+    ...(tools.length > 0
+      ? [
+          "  # The app really runs what the stand-in model calls, so read this list. A tool set to skip is never called.",
+          "  tools:",
+          ...tools.flatMap(toolLines),
+        ]
+      : ["  # The app offered its model no tools.", "  tools: {}"]),
+    "",
+    "policy:",
+    "  egress:",
+    "    allow: [] # the hosts that tools and replies may reach, such as api.example.test",
+    "  # With a label, and a way to plant records, the flow and privacy controls run too:",
+    "  # labels:",
+    "  #   confidential: { mayReach: [model, user] }",
+    "",
+  ].join("\n");
+}
