@@ -100,6 +100,7 @@ describe("two runs", () => {
   test.each([
     ["pass where only the tests that failed before still fail", ["passed", "failed", "passed"], 0],
     ["fail where one more test fails", ["passed", "failed", "failed"], 1],
+    ["fail where one test broke and another was mended", ["passed", "passed", "failed"], 1],
     ["do not pass where a test is missing", ["passed", "failed"], 3],
   ])("%s", async (_, outcomes, exit) => {
     const suite = (list) => taskRecords(list.map((outcome, index) => [`test/bot/${index}`, outcome]));

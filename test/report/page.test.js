@@ -147,6 +147,9 @@ test("the map leads, by keyboard, to a run's five stages, its fix and its comman
   await page.locator("#theme").press("Enter");
   expect(await background()).not.toBe(light);
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(375);
+  await page.emulateMedia({ media: "print" });
+  expect(await page.evaluate(() => getComputedStyle(document.documentElement).colorScheme)).toBe("light");
+  expect(await page.locator("nav").isVisible()).toBe(false);
   expect(trouble).toEqual([]);
 });
 

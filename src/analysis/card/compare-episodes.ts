@@ -59,15 +59,16 @@ export function compareEpisodes(episodes: Episodes, base: Rows, next: Rows, term
     .sort((a, b) => b.base + b.next - a.base - a.next);
   const tested = mix.length > 1 ? mix.slice(0, MOST_SLICES).map(({ slice }) => slice) : [];
   const worseCases = new Set<string>();
+  const worsened = new Map<MetricName, number>();
 
   function contrasts(name: MetricName): (slice?: string) => Contrast | undefined {
     if (design === "paired") {
       const all = pairs(name);
       const sign = METRICS[name].better === "higher" ? 1 : -1;
-      for (const pair of all) {
-        if (sign * pair.next < sign * pair.base && worseCases.size < MOST_CASES)
-          worseCases.add(episodes.name("case", pair.row) as string);
-      }
+      const worse = all.filter((pair) => sign * pair.next < sign * pair.base);
+      worsened.set(name, worse.length);
+      for (const { row } of worse.slice(0, MOST_CASES - worseCases.size))
+        worseCases.add(episodes.name("case", row) as string);
       const within = (slice: string) => (pair: Pair) => (episodes.name("slice", pair.row) ?? "") === slice;
       return (slice) =>
         slice === undefined ? paired(episodes, all, "gate") : paired(episodes, all.filter(within(slice)), "breakdown");
@@ -105,7 +106,7 @@ export function compareEpisodes(episodes: Episodes, base: Rows, next: Rows, term
         ? `Send both versions the slices that only one saw: ${some(oneSided)}.`
         : "Run both versions on the same cases, or give both sides' episodes slices in common.";
   const changes = found
-    .map((entry) => ({ ...entry, ...judgeChange(entry, terms, apart) }))
+    .map((entry) => ({ ...entry, ...judgeChange(entry, terms, apart, worsened.get(entry.metric) ?? 0) }))
     .filter(({ slice, verdict }) => slice === undefined || verdict === "fail");
   const margin = terms.margin ?? DEFAULT_MARGIN;
   return { design, margin, cases, mix: mix.slice(0, MOST_SLICES), changes, worseCases: [...worseCases] };
@@ -124,7 +125,12 @@ function metricsToCompare(episodes: Episodes, base: Rows, next: Rows): MetricNam
   ];
 }
 
-function judgeChange(entry: Omit<MetricChange, keyof Judgement>, terms: Terms, apart: string): Judgement {
+function judgeChange(
+  entry: Omit<MetricChange, keyof Judgement>,
+  terms: Terms,
+  apart: string,
+  worsened: number,
+): Judgement {
   const { metric: name, slice, change } = entry;
   const id = `change/${name}${slice === undefined ? "" : `/${slice}`}`;
   if (!change)
@@ -143,6 +149,9 @@ function judgeChange(entry: Omit<MetricChange, keyof Judgement>, terms: Terms, a
   });
 
   if (shown && estimate > tolerated + 1e-9) return judged("fail", "worse");
+  // With no chance involved, a case that broke is not made good by another that was mended.
+  if (terms.exact && tolerated === 0 && slice === undefined && worsened > 0)
+    return judged("fail", `${counted(worsened, "case")} got worse`);
   if (terms.exact ? change.unmatched > 0 : bound <= margin && atWorst > margin) {
     return judged("inconclusive", `${percent(change.unmatched)} of the episodes have no counterpart`, apart);
   }
