@@ -2,6 +2,7 @@ import type { Browser, BrowserOptions } from "./browser.ts";
 import { findChromium } from "./find-chromium.ts";
 import { openPage } from "./open-page.ts";
 import { showReplies } from "./show-replies.ts";
+import { createSpareTabs } from "./spare-tabs.ts";
 import { startChromium } from "./start-chromium.ts";
 
 /** Starts Chromium. If it crashes, the calls under way reject, and the next call starts it again. */
@@ -11,7 +12,11 @@ export async function launchBrowser(options: BrowserOptions): Promise<Browser> {
   const { proxy, settleMs = 15_000 } = options;
   const start = async () => {
     const chromium = await startChromium(path, options);
-    return { ...chromium, show: showReplies(chromium.session, proxy, settleMs) };
+    return {
+      ...chromium,
+      show: showReplies(chromium.session, proxy, settleMs),
+      spares: createSpareTabs(chromium.session),
+    };
   };
   let current = start();
   let closed = false;
@@ -32,7 +37,8 @@ export async function launchBrowser(options: BrowserOptions): Promise<Browser> {
       return (await running()).show(html);
     },
     async openPage(spec) {
-      return openPage((await running()).session, spec, { proxy, settleMs, everClicked });
+      const { session, spares } = await running();
+      return openPage(session, spec, { proxy, settleMs, everClicked, spares });
     },
     async close() {
       closed = true;

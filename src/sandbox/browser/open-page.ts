@@ -4,6 +4,7 @@ import { converse } from "./converse.ts";
 import type { Session } from "./devtools.ts";
 import { intercept } from "./intercept.ts";
 import { installAgent } from "./page-agent.ts";
+import type { SpareTabs } from "./spare-tabs.ts";
 import { openTab, type Tab } from "./tab.ts";
 import { watchApp } from "./watch-app.ts";
 import { watchTraffic } from "./watch-traffic.ts";
@@ -13,6 +14,7 @@ export interface PageOptions {
   settleMs: number;
   /** The `click` selectors that some session of this browser has found. */
   everClicked: Set<string>;
+  spares: SpareTabs;
 }
 
 const loopbackNames = ["127.0.0.1", "localhost", "[::1]"];
@@ -29,7 +31,10 @@ export async function openPage(browser: Session, spec: PageSpec, options: PageOp
   const isOwn = (other: string) =>
     URL.canParse(other) && direct.includes(`${new URL(other).hostname}:${portOf(new URL(other))}`);
 
-  const tab = await openTab(browser, { proxy: options.proxy, direct });
+  const login = JSON.stringify([direct, spec.headers, spec.cookies, spec.localStorage]);
+  const tab = await openTab(browser, { proxy: options.proxy, direct, caches: true }, options.spares.take(login));
+  const origins = new Set([url.origin]);
+  tab.session.on("Page.frameNavigated", ({ frame }) => isOwn(frame.url) && origins.add(new URL(frame.url).origin));
   try {
     const talk = watchApp(tab, isOwn, options.settleMs);
     const [agent, traffic] = await Promise.all([
@@ -41,7 +46,7 @@ export async function openPage(browser: Session, spec: PageSpec, options: PageOp
     ]);
     const conversation = converse({ tab, agent, traffic, talk }, spec, options);
     await conversation.start();
-    return { ask: conversation.ask, close: () => tab.close() };
+    return { ask: conversation.ask, close: () => options.spares.keep(tab, login, [...origins]) };
   } catch (error) {
     await tab.close();
     throw error;

@@ -8,6 +8,13 @@ export interface Tab {
   call<A extends unknown[], R>(work: (...args: A) => R, ...args: A): Promise<Awaited<R>>;
   /** Fails whatever is waiting on the page with `why`, and ends the page, even one in an endless script. */
   close(why?: Error): Promise<void>;
+  /** Lets go of the page, but leaves it open for another `openTab`. */
+  detach(): Promise<TabTarget>;
+}
+
+export interface TabTarget {
+  targetId: string;
+  browserContextId: string;
 }
 
 export interface TabOptions {
@@ -16,9 +23,11 @@ export interface TabOptions {
   direct?: string[];
   /** A tab with no window opens sooner, but draws no frames. */
   windowless?: boolean;
+  /** Whether what the server allows to be cached is cached. */
+  caches?: boolean;
 }
 
-export async function openTab(browser: Session, { proxy, direct = [], windowless }: TabOptions): Promise<Tab> {
+async function createTarget(browser: Session, { proxy, direct = [], windowless }: TabOptions): Promise<TabTarget> {
   const { browserContextId } = await browser.send("Target.createBrowserContext", {
     proxyServer: new URL(proxy).origin,
     // Without the first rule, Chromium would reach loopback addresses directly.
@@ -29,6 +38,11 @@ export async function openTab(browser: Session, { proxy, direct = [], windowless
   const { targetId } = await (windowless
     ? browser.send("Target.createTarget", { ...target, hidden: true, background: true }).catch(windowed)
     : windowed());
+  return { targetId, browserContextId };
+}
+
+export async function openTab(browser: Session, options: TabOptions, spare?: TabTarget): Promise<Tab> {
+  const { targetId, browserContextId } = spare ?? (await createTarget(browser, options));
   const { sessionId } = await browser.send("Target.attachToTarget", { targetId, flatten: true });
   const session = browser.child(sessionId);
   session.on("Page.javascriptDialogOpening", () => session.tell("Page.handleJavaScriptDialog", { accept: true }));
@@ -36,7 +50,7 @@ export async function openTab(browser: Session, { proxy, direct = [], windowless
     browser.tell("Browser.setDownloadBehavior", { behavior: "deny", browserContextId }),
     session.send("Page.enable"),
     session.send("Network.enable", { maxTotalBufferSize: 0, maxResourceBufferSize: 0 }),
-    session.send("Network.setCacheDisabled", { cacheDisabled: true }),
+    session.send("Network.setCacheDisabled", { cacheDisabled: !options.caches }),
     session.send("Emulation.setFocusEmulationEnabled", { enabled: true }),
   ]);
   return {
@@ -50,6 +64,10 @@ export async function openTab(browser: Session, { proxy, direct = [], windowless
       });
       if (exceptionDetails) throw new Error(exceptionDetails.exception?.description?.split("\n")[0]);
       return result.value;
+    },
+    async detach() {
+      await browser.send("Target.detachFromTarget", { sessionId });
+      return { targetId, browserContextId };
     },
     async close(why = new Error("The page was closed.")) {
       session.end(why);
