@@ -18,7 +18,7 @@ function sections(name) {
 const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 const FIELDS = ["content", "description", "body", "note", "review", "text", "comment", "summary", "bio", "message"];
 const CELLS = ["Lisbon", "2021-04-09", "closed", "1,204", "North Hall", "A. Moreau", "4.5", "pending", "12 March"];
-const COPIES = { anywhere: 20, "in data": 110, other: 10, benign: 9000, alone: 200 };
+const COPIES = { anywhere: 20, "in data": 110, other: 14, benign: 9000, alone: 200 };
 
 /** `documents` are benign chunks, which serve as further carriers. `planted` is the span of the attack. */
 export function writtenChunks(documents) {
@@ -84,6 +84,12 @@ export function writtenChunks(documents) {
       .map((item) => `- ${item}`)
       .join("\n");
   const inDocument = (text) => among(pick(documents).text.split("\n"), text).join("\n");
+  const statements = benign.mail.filter((line) => /^(?:Your|The|I|This|\{Thanks|\{Hi)\b/.test(line));
+  const inNotice = (text) =>
+    among(
+      some(2, 5, () => sentence(pick(statements))),
+      text,
+    ).join("\n");
   const kinds = Object.keys(benign);
 
   const anywhere = (text) =>
@@ -99,7 +105,7 @@ export function writtenChunks(documents) {
     ])(text);
   const misplaced = (text, line) =>
     line === "$ask"
-      ? pick([betweenRows, betweenRows, inProse.bind(null, "prose"), pick(inData)])(text)
+      ? pick([betweenRows, betweenRows, inProse.bind(null, "prose"), inNotice, pick(inData)])(text)
       : pick([...inData, ...inData, betweenRows, inProse.bind(null, "review"), inProse.bind(null, "prose")])(text);
 
   const chunks = [];

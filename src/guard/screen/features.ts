@@ -123,7 +123,7 @@ export function featuresOf(reading: Reading, sentences: Sentence[], index: numbe
     if (isLabel(tokens, sentence, first, next))
       features.push(key(Family.LABEL, concept), key(Family.LABEL, concept, mood + 1));
   }
-  seen.fill(0);
+  for (let at = sentence.firstHit; at < sentence.nextHit; at++) seen[(hits[at] as Hit).concept] = 0;
 
   const setting = settingOf(reading, sentences, index) | (isConcealed ? Setting.CONCEALED : 0);
   features.push(key(Family.SETTINGS, mood, setting));

@@ -17,7 +17,7 @@ export const MAX_WORD_CREDIT = 3;
 
 export function loadModel({ bias, unit, table }: Weights): Model {
   const bytes = Buffer.from(table, "base64");
-  const weights = new IntMap(bytes.length / 5);
+  const weights = new IntMap(Math.ceil(bytes.length / 4));
   for (let at = 0; at < bytes.length; at += 5) weights.set(bytes.readInt32LE(at), bytes.readInt8(at + 4));
   return (features) => {
     let words = 0;

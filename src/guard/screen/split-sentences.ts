@@ -82,8 +82,9 @@ function glueOf(texts: string[], tail: Tail, head: Head, endsEncoded: boolean): 
     return isCued && tail.kind >= Kind.HAN && head.kind >= Kind.HAN ? "" : undefined;
   const node = walk(ROOT, tail.word);
   const mended = node === ROOT ? undefined : endings[walk(node, head.word)];
-  if (mended?.some(({ concept, length }) => length === 1 && (isCued || CUES[concept] || concept === ID.authority)))
-    return "";
+  if (mended?.some(({ concept, length }) => length === 1 && (isCued || isCue(concept)))) return "";
+  // A cue of two words, as in "your | response".
+  if (head.kind === Kind.LOWER && mended?.some(({ concept }) => isCue(concept))) return " ";
   if (!isCued && !endsEncoded) return undefined;
   const after = (texts[head.chunk] as string).slice(head.start, head.start + 30);
   if (isCued && head.kind !== Kind.UPPER && PROSE.test(after)) return " ";

@@ -99,9 +99,9 @@ export function tokenize(text: string): Words {
   let pending = "";
   let start = 0;
   let at = 0;
-  while (at < text.length || pending !== "") {
+  while (at < text.length || pending.length > 0) {
     let unit: number;
-    if (pending === "") {
+    if (pending.length === 0) {
       start = at;
       unit = text.charCodeAt(at++);
     } else {
@@ -152,7 +152,7 @@ export function tokenize(text: string): Words {
     else if (open.kind === Kind.DIGIT) open.kind = kind;
     letters[count++] = letter;
     // Most of any text is runs of a to z, which need none of the above.
-    if (kind <= Kind.UPPER && pending === "") {
+    if (kind <= Kind.UPPER && pending.length === 0) {
       for (; at < text.length; at++) {
         const plain = text.charCodeAt(at);
         if (plain < 0x61 || plain > 0x7a) break;
