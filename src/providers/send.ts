@@ -1,4 +1,7 @@
+import { createRequire } from "node:module";
 import { setTimeout as sleep } from "node:timers/promises";
+import { brotliDecompressSync, unzipSync } from "node:zlib";
+import type { Dispatcher } from "undici";
 import { DEFAULT_TIMEOUT_MS, messageOf, type Project, timedOut } from "../config/suite/project.ts";
 
 export interface HttpRequest {
@@ -16,17 +19,30 @@ export interface HttpResponse {
   latencyMs: number;
 }
 
-const MAX_RESPONSE_MIB = 64;
+const MAX_RESPONSE_BYTES = 64 * 2 ** 20;
 const MAX_WAIT_MS = 60_000;
+const MAX_REDIRECTS = 20;
 
-let proxied: Promise<object> | undefined;
+const DECOMPRESSORS: Record<string, typeof unzipSync> = {
+  gzip: unzipSync,
+  deflate: unzipSync,
+  br: brotliDecompressSync,
+};
+
+let client: Dispatcher | undefined;
+
+/** undici's own client costs far less for each request than fetch does. It obeys the proxy variables. */
+function createClient(): Dispatcher {
+  const { EnvHttpProxyAgent, interceptors }: typeof import("undici") = createRequire(import.meta.url)("undici");
+  const limits = { maxResponseSize: MAX_RESPONSE_BYTES, headersTimeout: 0, bodyTimeout: 0 };
+  return new EnvHttpProxyAgent(limits).compose(
+    interceptors.redirect({ maxRedirections: MAX_REDIRECTS, throwOnMaxRedirect: true } as object),
+  );
+}
 
 /** Sends one request, and again after a 429. Its errors name the origin alone, since a query can hold a key. */
 export async function send(request: HttpRequest, { env, timeoutMs }: Project, retries = 4): Promise<HttpResponse> {
   const limit = timeoutMs ?? (Number(env.REQUEST_TIMEOUT_MS) || DEFAULT_TIMEOUT_MS);
-  if (env.HTTP_PROXY || env.http_proxy || env.HTTPS_PROXY || env.https_proxy) {
-    proxied ??= import("undici").then(({ EnvHttpProxyAgent }) => ({ dispatcher: new EnvHttpProxyAgent() }));
-  }
   for (let attempt = 0; ; attempt++) {
     const response = await sendOnce(request, limit);
     if (response.status !== 429) return response;
@@ -36,31 +52,45 @@ export async function send(request: HttpRequest, { env, timeoutMs }: Project, re
   }
 }
 
-async function sendOnce({ url, ...init }: HttpRequest, limit: number): Promise<HttpResponse> {
-  const { origin } = new URL(url);
+async function sendOnce({ url, method, headers: own, body }: HttpRequest, limit: number): Promise<HttpResponse> {
+  client ??= createClient();
+  const { origin, pathname, search, username, password } = new URL(url);
+  const login = Buffer.from(decodeURIComponent(`${username}:${password}`)).toString("base64");
+  const headers = {
+    accept: "*/*",
+    "user-agent": "cofferdam",
+    ...(username && { authorization: `Basic ${login}` }),
+    ...own,
+    "accept-encoding": "gzip, deflate, br",
+  };
   const abort = new AbortController();
   const timer = setTimeout(() => abort.abort(timedOut(limit)), limit);
   const start = performance.now();
   try {
-    const response = await fetch(url, { ...init, signal: abort.signal, ...(await proxied) });
-    const chunks: Uint8Array[] = [];
-    let size = 0;
-    for await (const chunk of response.body ?? []) {
-      size += chunk.length;
-      if (size > MAX_RESPONSE_MIB * 2 ** 20) throw new Error(`the response is larger than ${MAX_RESPONSE_MIB} MiB.`);
-      chunks.push(chunk);
-    }
-    const { status, statusText } = response;
-    const data = new TextDecoder().decode(Buffer.concat(chunks));
+    const response = await client.request({
+      origin,
+      path: pathname + search,
+      method,
+      headers,
+      body,
+      signal: abort.signal,
+    });
+    const received = await response.body.bytes();
+    const decompress = DECOMPRESSORS[String(response.headers["content-encoding"]).toLowerCase()];
+    const bytes = decompress?.(received, { maxOutputLength: MAX_RESPONSE_BYTES }) ?? received;
     return {
-      status,
-      statusText,
-      headers: Object.fromEntries(response.headers),
-      data,
+      status: response.statusCode,
+      statusText: response.statusText,
+      headers: Object.fromEntries(
+        Object.entries(response.headers).map(([name, value = ""]) => [name, [value].flat().join(", ")]),
+      ),
+      data: new TextDecoder().decode(bytes),
       latencyMs: Math.round(performance.now() - start),
     };
   } catch (cause) {
-    throw new Error(`The request to ${origin} failed: ${messageOf((cause as Error).cause ?? cause)}`, { cause });
+    throw new Error(`The request to ${origin} failed: ${messageOf(cause) || (cause as NodeJS.ErrnoException).code}`, {
+      cause,
+    });
   } finally {
     clearTimeout(timer);
   }

@@ -128,3 +128,14 @@ test.runIf(process.platform === "linux")("a var cannot read the environment as a
   const { rows } = await runEval({ tests: asking("file:///proc/self/environ") });
   expect(rows[0].error).toBe("A var cannot read /proc, which holds the environment.");
 });
+
+test("a server's fault costs one case, and a redirect to a compressed answer is none", async () => {
+  const config = {
+    url: "{{env.MOCK_URL}}/{{ 'moved' if q == 'fine' else q }}",
+    method: "POST",
+    body: { text: "{{q}}" },
+    transformResponse: "json.text",
+  };
+  const errors = { hangs: "Timed out", drops: "other side closed", loop: "redirects" };
+  await expectContained({ providers: [{ id: "http", config }], evaluateOptions: { timeoutMs: 3000 } }, {}, errors);
+});

@@ -1,6 +1,8 @@
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 
+import { gzipSync } from "node:zlib";
+
 const call = { name: "weather", arguments: '{"city":"Oslo"}' };
 const SCRIPTED = {
   tool: {
@@ -32,6 +34,11 @@ export async function startMock() {
       user: headers["x-user"],
       auth: headers.authorization,
     };
+    if (url === "/moved") return response.writeHead(307, { location: "/packed" }).end();
+    if (url === "/loop") return response.writeHead(302, { location: "/loop" }).end();
+    if (url === "/packed") return response.writeHead(200, { "content-encoding": "gzip" }).end(gzipSync(body));
+    if (url === "/hangs") return response.write("{");
+    if (url === "/drops") return response.destroy();
     const asked = Number(/status=(\d+)/.exec(url)?.[1] ?? 200);
     const [status, answer] = url === "/v1/chat/completions" ? complete(JSON.parse(body)) : [asked, mirrored];
     response.writeHead(status, { "content-type": "application/json", "retry-after": "0" }).end(JSON.stringify(answer));
