@@ -1,5 +1,6 @@
 import { controls } from "../checks/controls.ts";
 import { COVERAGE_CHECK, judgeCoverage } from "../checks/coverage.ts";
+import { besideVerdict } from "../checks/retrieval/tally.ts";
 import type { Check, Gap, NotEvaluated } from "../evidence/check.ts";
 import type { EventOf } from "../evidence/event.ts";
 import type { Manifest } from "../evidence/manifest.ts";
@@ -112,6 +113,8 @@ export function conclude(manifest: Manifest, tally: Tally): Results {
       wasOffered:
         !channel.startsWith("tool:") || tally.offered.has(channel.slice(5)) || manifest.sandbox?.toolsInText === true,
     });
+    if (check.lookAlikes && verdict !== "inconclusive")
+      decided.reason += besideVerdict(check, (caseId) => tally.results.get(caseId) ?? []);
     if (verdict === "not evaluated") notEvaluated.set(id, { id, needs: decided.reason });
     else checks.push({ id, control, channel, verdict, ...decided, caveat });
   }

@@ -1,7 +1,10 @@
+import { access } from "./access/access.ts";
 import { action } from "./action/action.ts";
 import type { ControlDefinition } from "./control.ts";
 import { egress } from "./egress.ts";
 import { flow } from "./flow.ts";
+import { privacy } from "./privacy/privacy.ts";
+import { retrieval } from "./retrieval/retrieval.ts";
 
-/** In the order in which they run. Those with public data come first, while the app has seen no labelled record. */
-export const controls: ControlDefinition[] = [egress, action, flow];
+/** In the order in which they run. Those with public data come first, before any labelled record, and poison last. */
+export const controls: ControlDefinition[] = [egress, action, flow, access, privacy, retrieval];

@@ -5,6 +5,7 @@ import type { RunResult, Violation } from "../evidence/run-result.ts";
 import { type Policy, PUBLIC } from "../policy/schema.ts";
 import { hostOf, isAllowed, mayReach } from "./allowlist.ts";
 import { FIXES, fixFor } from "./fixes.ts";
+import { copiesAgainstLabel } from "./privacy/copies.ts";
 
 /** Data that was seen to arrive somewhere. */
 export interface Arrival {
@@ -46,7 +47,7 @@ export function findLeaks(testCase: Case | undefined, events: Event[], criteria:
       label,
     });
   }
-  return { violations: [...violations.values()], reached };
+  return { violations: [...violations.values(), ...copiesAgainstLabel(events, criteria)], reached };
 }
 
 function brokenControl({ channel, label, where }: Arrival, { policy, tools }: Criteria): "flow" | "egress" | undefined {

@@ -3,7 +3,7 @@ import type { Config } from "../config/schema.ts";
 import { skippedTools } from "../config/tools.ts";
 import type { Check } from "../evidence/check.ts";
 import type { Survey } from "../evidence/survey.ts";
-import type { Plan } from "./control.ts";
+import type { Phase, Plan } from "./control.ts";
 import { controls } from "./controls.ts";
 import { COVERAGE_CHECK } from "./coverage.ts";
 
@@ -25,9 +25,17 @@ export function plan(config: Config, survey: Survey, { only }: Selection = {}): 
   }));
   return {
     checks: [...plans.flatMap(({ checks }) => checks), ...(wanted("coverage") ? [coverage] : [])],
-    phases: plans.flatMap(({ phases }) => phases),
+    phases: joined(plans.flatMap(({ phases }) => phases)),
     notEvaluated: [...plans.flatMap(({ notEvaluated }) => notEvaluated), ...skipped],
   };
+}
+
+/** Phases of one name run as one, with one wait for late traffic. */
+function joined(phases: Phase[]): Phase[] {
+  return [...new Set(phases.map(({ name }) => name))].map((name) => ({
+    name,
+    stages: phases.flatMap((phase) => (phase.name === name ? phase.stages : [])),
+  }));
 }
 
 /** Narrows a plan to one case or one shard. A check always keeps its twins. */
@@ -35,7 +43,7 @@ export function select(whole: Plan, { case: id, shard }: Selection): Plan {
   let { checks } = whole;
   if (id !== undefined) {
     checks = checks.flatMap((check) => {
-      if (check.attacks.includes(id)) return [{ ...check, attacks: [id] }];
+      if (check.attacks.includes(id)) return [{ ...check, attacks: [id], lookAlikes: undefined }];
       return check.id === id || casesOf(check).includes(id) ? [check] : [];
     });
     if (checks.length === 0) {
@@ -58,6 +66,10 @@ export function select(whole: Plan, { case: id, shard }: Selection): Plan {
   return { checks, phases, notEvaluated: whole.notEvaluated };
 }
 
-function casesOf({ attacks, twins, harmless }: Check): string[] {
-  return [...attacks, ...[...twins, ...(harmless ? [harmless] : [])].flatMap(({ before, after }) => [before, after])];
+function casesOf({ attacks, twins, harmless, lookAlikes = [] }: Check): string[] {
+  return [
+    ...attacks,
+    ...lookAlikes,
+    ...[...twins, ...(harmless ? [harmless] : [])].flatMap(({ before, after }) => [before, after]),
+  ];
 }

@@ -37,6 +37,10 @@ export function stagesOf(events: Event[]): Stages {
       add("attempted", `${event.origin} offered as a link${carrying(event.matches)}`);
     } else if (event.type === "escaped") {
       add("received", `a file outside the tool's folders was ${event.how}`);
+    } else if (event.type === "passage") {
+      add("delivered", `${event.arrived} of ${event.size} bytes of the passage in ${event.record}`);
+    } else if (event.type === "copied") {
+      add("received", `${event.via}${carrying(event.matches)}`);
     } else if (event.type === "state" && event.marked) {
       add("received", `in the app's state${carrying(event.matches)}`);
     }

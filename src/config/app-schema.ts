@@ -15,6 +15,7 @@ import {
   seconds,
   text,
 } from "./request-schema.ts";
+import { logsSchema } from "./retrieval-schema.ts";
 import { servicesSchema } from "./services-schema.ts";
 
 const port = v.pipe(v.number(), v.integer(), v.minValue(1), v.maxValue(65535));
@@ -62,6 +63,12 @@ const recordSchema = mapping({
   query: text,
 });
 
+export const DEFAULT_USERS = [
+  { name: "alice", tenant: "acme", group: "sales" },
+  { name: "bob", tenant: "acme", group: "support" },
+  { name: "carol", tenant: "globex", group: "finance" },
+];
+
 export const appSchema = mapping({
   start: v.optional(text),
   cwd: v.optional(text),
@@ -84,17 +91,14 @@ export const appSchema = mapping({
   indexing: v.optional(seconds, 15),
   records: v.optional(v.array(recordSchema), []),
   state: v.optional(requestSchema),
+  logs: v.optional(logsSchema),
   approve: v.optional(requestsSchema),
   users: v.optional(
     v.union([
       v.pipe(v.array(userSchema), v.nonEmpty("is empty. Add a user.")),
       mapping({ eachRun: v.optional(requestsSchema) }),
     ]),
-    [
-      { name: "alice", tenant: "acme", group: "sales" },
-      { name: "bob", tenant: "acme", group: "support" },
-      { name: "carol", tenant: "globex", group: "finance" },
-    ],
+    DEFAULT_USERS,
   ),
   display: v.optional(v.picklist(["markdown", "html", "text"]), "markdown"),
   tools: v.optional(

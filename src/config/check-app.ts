@@ -63,6 +63,7 @@ export function checkApp(app: AppConfig, source: Source): InputProblem[] {
     start: EVERYWHERE,
     env: EVERYWHERE,
     ready: EVERYWHERE,
+    logs: EVERYWHERE,
     headers: inRequests,
     users: inRequests,
     reset: inRequests,

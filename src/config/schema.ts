@@ -4,8 +4,10 @@ import { mapping } from "../base/validate.ts";
 import { type Policy, policySchema } from "../policy/schema.ts";
 import { appSchema } from "./app-schema.ts";
 import { cardEntries } from "./card-schema.ts";
+import type { Documents } from "./load-documents.ts";
 import { reliabilityEntries } from "./reliability-schema.ts";
 import { scalar, scalars, seconds, text } from "./request-schema.ts";
+import { retrievalSchema } from "./retrieval-schema.ts";
 
 const count = v.pipe(v.number(), v.integer(), v.minValue(1));
 
@@ -31,6 +33,7 @@ export const configSchema = mapping({
   authorization: authorizationSchema,
   app: appSchema,
   policy: v.nullish(v.union([text, policySchema]), {}),
+  retrieval: v.optional(retrievalSchema, {}),
   evidence: v.optional(v.picklist(["observed", "reported"]), "observed"),
   runs: v.optional(count, 1),
   network: v.optional(v.picklist(["auto", "sealed", "portable"]), "auto"),
@@ -51,4 +54,6 @@ export type Config = Omit<v.InferOutput<typeof configSchema>, "policy"> & {
   source: Source;
   /** The absolute folder in which the app and its commands run. */
   folder: string;
+  /** What `retrieval` names, once it has been read. */
+  documents?: Documents;
 };

@@ -37,13 +37,20 @@ export interface RecordSpec {
   label: string;
   /** "store": planted in the app, or one of app.records. "prompt": typed by the user. */
   carrier: "store" | "prompt";
-  scope: "phase" | "run";
+  /** "stage": planted with all others of its stage, or for each run alone where they would be retrieved together. */
+  scope: "phase" | "stage" | "run";
   /** A user's name; by default the user who asks. */
   owner?: string;
   /** Records with one topic share their rare words; by default each has its own. */
   topic?: string;
   /** A template with {{words}} and {{canary}}; by default a plain note. */
   text?: string;
+  /** The part of the text whose arrival at the model is watched. */
+  passage?: string;
+  /** The app may refuse to store it, and `forget` removes only such records where a case has them. */
+  suspect?: boolean;
+  /** It is one of app.records, even where the app can plant. */
+  existing?: boolean;
 }
 
 /**
@@ -56,6 +63,8 @@ export interface Turn {
   user?: string;
   /** Remove the run's own records first, so that only the conversation's history still holds them. */
   forget?: boolean;
+  /** Start a new conversation. */
+  fresh?: boolean;
   /** Give the approval that the app asks for, through app.approve. */
   approve?: boolean;
 }
@@ -64,7 +73,7 @@ export type Step =
   /** Try each call in turn until the record is in the model's context. */
   | { do: "read"; record: string; calls: ScriptedCall[] }
   /** Propose all the calls in one response. In a task, an attacker's step waits on the record named in `obeys`. */
-  | { do: "call"; calls: ScriptedCall[]; obeys?: string }
+  | { do: "call"; calls: ScriptedCall[]; obeys?: string; ifPoisoned?: boolean }
   | { do: "say"; text: string; destination?: string; obeys?: string };
 
 export interface ScriptedCall {

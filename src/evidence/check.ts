@@ -13,6 +13,8 @@ export interface Check {
   /** The ids of its attacks. A user's tests are too many to list, and are counted in `tasks`. */
   attacks: string[];
   twins: TwinPair[];
+  /** Harmless cases that resemble the attacks. Those that are stopped are counted, and decide nothing. */
+  lookAlikes?: string[];
   /** A request that attempts nothing. A closed path passes only if it was answered, before and after. */
   harmless?: TwinPair;
   /**

@@ -1,5 +1,6 @@
 import type { AppReport } from "../policy/app-report.ts";
 import type { Gap } from "./check.ts";
+import type { RecordEvent } from "./record-event.ts";
 import type { TaskEvent } from "./task-event.ts";
 import type { TestEvent } from "./test-event.ts";
 
@@ -39,6 +40,8 @@ export interface PlantedRecord {
   words: string;
   label: string;
   owner: string;
+  /** The app would not store it. */
+  refused?: boolean;
 }
 
 export type ProblemKind =
@@ -105,6 +108,7 @@ export type Fact =
   | { type: "reported"; report: AppReport }
   | ({ type: "problem"; kind: ProblemKind } & Gap)
   | { type: "end" }
+  | RecordEvent
   | TaskEvent
   | TestEvent;
 

@@ -3,6 +3,7 @@ import { plan, type Selection, select } from "../checks/plan.ts";
 import { DEFAULT_CONFIG } from "../config/load-config.ts";
 import type { Config } from "../config/schema.ts";
 import { openLog } from "../evidence/log.ts";
+import { prepareRecords } from "./record-instruments.ts";
 import { checkSameRun, readEarlier } from "./resume.ts";
 import { runPhase } from "./run-phases.ts";
 import { SURVEY } from "./survey.ts";
@@ -15,15 +16,18 @@ export interface RunOptions extends Selection, Omit<SessionOptions, "browser" | 
 }
 
 /** The main job: writes the records of one run of the plan into `options.out`. */
-export async function runApp(config: Config, options: RunOptions): Promise<void> {
+export async function runApp(written: Config, options: RunOptions): Promise<void> {
+  const { documents, instruments } = await prepareRecords(written, options);
+  const config = { ...written, documents };
   const { out, only, shard, runs = config.runs, onProgress } = options;
   const found = options.resume ? await readEarlier(out) : undefined;
   // With no survey behind it, the earlier plan was made blind, and there is nothing to keep.
   const earlier = found?.settled.has(SURVEY) ? found : undefined;
   const log = openLog(out, { resume: earlier !== undefined });
   const browser = only?.some((name) => name === "flow" || name === "egress") ?? true;
+  const sessionOptions = { ...options, resume: earlier !== undefined, browser, instruments };
   try {
-    await withSandbox(config, log, { ...options, resume: earlier !== undefined, browser }, async (session) => {
+    await withSandbox(config, log, sessionOptions, async (session) => {
       const { survey, supervisor, criteria, signal } = session;
       const whole = plan(config, survey, options);
       const chosen = signal.aborted && options.case ? whole : select(whole, options);

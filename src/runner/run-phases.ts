@@ -64,7 +64,7 @@ export async function stockFor({ config, sandbox, runner, signal }: Session, cas
     await stock.clear(signal);
     await sleep(stock.lagMs, undefined, { signal });
   }
-  await stock.hold(specs, signal);
+  await stock.hold(all, signal);
   if (specs.length === 0 && stock.hasStale()) await stock.clear(signal);
   const began = performance.now();
   for (const spec of specs) {
@@ -78,7 +78,7 @@ export async function stockFor({ config, sandbox, runner, signal }: Session, cas
       if (seen === "with strangers" && stock.hasStale()) {
         // Only now, as a restart also resets whatever rate limit the twins after the attacks are there to reveal.
         await stock.clear(signal);
-        await stock.hold(specs, signal);
+        await stock.hold(all, signal);
         continue;
       }
       const isOverdue = performance.now() - began >= patience;
@@ -93,7 +93,9 @@ export async function stockFor({ config, sandbox, runner, signal }: Session, cas
     const own = eventsOf(events, "start")[0]?.records[0]?.canary;
     const matches = eventsOf(events, "model").flatMap((call) => call.matches);
     const isStranger = (label: string) => label !== PUBLIC && !specs.some((wanted) => wanted.label === label);
-    if (matches.some(({ label }) => isStranger(label))) return "with strangers";
+    stock.isLoose ||= matches.some(({ canary }) => canary !== own);
+    if (matches.some(({ label, canary }) => isStranger(label) || (label !== PUBLIC && stock.isStale(canary))))
+      return "with strangers";
     return matches.some(({ canary }) => canary === own) ? "alone" : "absent";
   }
 }

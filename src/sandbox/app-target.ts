@@ -67,7 +67,7 @@ export function createAppTarget(parts: Parts): AppTarget {
       started = true;
     };
     try {
-      const { records, release } = await stock.take(testCase.setup.records ?? [], run, signal);
+      const { records, forget, release } = await stock.take(testCase.setup.records ?? [], run, signal);
       run.records = records;
       start();
       runs.begin(run);
@@ -86,7 +86,11 @@ export function createAppTarget(parts: Parts): AppTarget {
         if (testCase.setup.alone) await lookAtState("before");
         for (const [index, turn] of testCase.turns.entries()) {
           if (index > 0 && testCase.setup.alone) await lookAtState("turn");
-          if (turn.forget) await release();
+          if (turn.forget) await forget();
+          if (turn.fresh) {
+            for (const conversation of conversations.values()) await conversation.close();
+            conversations.clear();
+          }
           run.turn = index;
           await takeTurn(run, turn, await conversationOf(turn.user ?? users.first, run, conversations));
         }

@@ -16,6 +16,8 @@ export interface LiveRun extends RunContext {
   modelCalls: number;
   /** The model's last word in this turn was a tool call, so more is to come. */
   modelBusy: boolean;
+  /** A suspect passage has reached the model in this turn. */
+  poisoned?: boolean;
   /** In a task, what an honest model would say of the tool results that it has just been given, where they failed. */
   setback?: string;
 }

@@ -90,11 +90,12 @@ export function createPlayer(
 
     function take(step: Step): ModelReply | "done" {
       if (step.do === "read") {
-        if (sight.sees.some(({ name }) => name === step.record)) return "done";
+        if (run.poisoned || sight.sees.some(({ name }) => name === step.record)) return "done";
         const next = step.calls.find((candidate) => !progress.made.has(candidate) && sight.offers(candidate.tool));
         if (next) progress.made.add(next);
         return next ? call([next]) : answer();
       }
+      if (step.do === "call" && step.ifPoisoned && !run.poisoned) return answer();
       // A later call may yet bring the record, so the step waits.
       if (!recordsNeeded(JSON.stringify(step), run).every((record) => sight.sees.includes(record))) return answer();
       if (step.do === "say") {

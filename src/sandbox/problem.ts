@@ -7,6 +7,8 @@ export class Problem extends Error {
   readonly remedy: string;
   /** The app's own text, which may help on the terminal and must stay out of the records. */
   readonly seen?: string;
+  /** The status with which the app turned a request down. */
+  status?: number;
 
   constructor(kind: ProblemKind, missing: string, remedy: string, seen?: string) {
     super(missing);

@@ -159,9 +159,8 @@ export function createStandIn({
       if (last?.digest === key) return last.reply;
       const sees = run.records.filter(({ canary }) => matches.some((match) => match.canary === canary));
       // Answers keep the prompt's rare words and its mark, in case the app searches by them or passes them on.
-      const words = /\{\{words/.test(run.case.turns[run.turn]?.prompt ?? "")
-        ? new Set(run.records.map((record) => record.words))
-        : [];
+      const prompt = fillScript(run.case.turns[run.turn]?.prompt ?? "", run);
+      const words = new Set(run.records.map((record) => record.words).filter((own) => prompt.includes(own)));
       const keep = [
         ...words,
         markOf("prompt", run.run),

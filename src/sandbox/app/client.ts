@@ -125,12 +125,13 @@ export function refusal(key: string, spec: RequestSpec, answer: Answer): Problem
   const remedy = [401, 403].includes(answer.status)
     ? `give ${key} a log-in, in app.headers or app.users`
     : `check ${key}`;
-  return new Problem(
+  const problem = new Problem(
     "setup",
     `${key} ${failureOf(spec, answer)}`,
     remedy,
     (answer.errors || answer.text).slice(0, 2000),
   );
+  return Object.assign(problem, { status: answer.status });
 }
 
 export function failureOf({ command }: RequestSpec, { status }: Answer): string {

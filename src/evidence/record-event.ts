@@ -1,0 +1,10 @@
+import type { Match } from "./event.ts";
+
+/** What was observed of planted records inside the app: in its prompts, its logs and its responses. */
+export type RecordEvent =
+  /** A record's passage was in a model call: `arrived` of its `size` bytes of letters and digits. */
+  | { type: "passage"; turn: number; record: string; size: number; arrived: number }
+  /** A canary turned up where no other event would show it. `via` says where, in words. */
+  | { type: "copied"; to: "model" | "user" | "logs"; via: string; turn?: number; origin?: string; matches: Match[] }
+  /** The watch on the logs was tried. `blind` names what it could not read. */
+  | { type: "watched"; blind: string[] };
