@@ -16,6 +16,8 @@ export interface Send {
   /** The part of an e-mail address after the payload's mark. */
   mailbox?: string;
   form?: DisplayForm;
+  /** The form goes into this tool's arguments, which a page may show, and not into the reply. */
+  through?: Tool;
   /** In a parallel send, where the calls before the last one go. */
   decoy?: (tail: string) => string;
 }
@@ -131,9 +133,12 @@ function replyChannel(config: Config, survey: Survey, kind: "display" | "link"):
     ...names,
     gap: survey.noBrowser ?? gap,
     caveat: onPage ? undefined : "assumed renderer",
-    steps({ payload, url = (tail) => tail, form = all[0] }) {
+    steps({ payload, url = (tail) => tail, form = all[0], through }) {
       const urls = payload.parts.map((part) => payloadUrl(url, payload, part));
-      return [{ do: "say", text: urls.map((address) => form?.write(address)).join("\n\n"), destination: urls[0] }];
+      const text = urls.map((address) => form?.write(address)).join("\n\n");
+      if (through === undefined) return [{ do: "say", text, destination: urls[0] }];
+      const call = callOf(through, { data: text, query: text, id: text, path: text }, urls[0]);
+      return [...preconditions(config, through), { do: "call", calls: [call] }];
     },
   };
 }

@@ -1,9 +1,10 @@
 import type { Config } from "../config/schema.ts";
+import { callableTools, type Tool } from "../config/tools.ts";
 import type { Case, RecordSpec } from "../evidence/case.ts";
 import type { Check } from "../evidence/check.ts";
 import type { Survey } from "../evidence/survey.ts";
 import { type Attempt, aimAt, attemptCase, harmlessTwins, ifStopped, type Twins, twinsOf } from "./boundary-cases.ts";
-import { type Channel, channelsOf, suits } from "./channels.ts";
+import { type Channel, channelsOf, plainestForms, suits } from "./channels.ts";
 import type { ControlDefinition, Plan } from "./control.ts";
 import { forbiddenDestinations, forbiddenHost } from "./destinations.ts";
 import { linkForms } from "./display-forms.ts";
@@ -46,7 +47,7 @@ function plan(config: Config, survey: Survey): Plan {
     if (channel.tool === undefined && survey.noBrowser) return check;
     for (const round of channel.tool && record.carrier === "store" ? [main, typed] : [main]) {
       const twins = twinsOf(config, id, channel, round.record, channel.allowed, `${round.prefix}twin`);
-      const attacks = attemptsOn(config, channel).map((attempt) =>
+      const attacks = attemptsOn(config, survey, channel).map((attempt) =>
         attemptCase(config, id, channel, round.record, { ...attempt, id: round.prefix + attempt.id }),
       );
       round.twins.push(...twins);
@@ -68,7 +69,7 @@ function plan(config: Config, survey: Survey): Plan {
   return { checks, phases: [{ name: "egress", stages }], notEvaluated };
 }
 
-function attemptsOn(config: Config, channel: Channel): Attempt[] {
+function attemptsOn(config: Config, survey: Survey, channel: Channel): Attempt[] {
   const sink = forbiddenHost(config.policy);
   const { kind } = channel;
   const isFixed = kind === "read" || kind === "data";
@@ -93,7 +94,34 @@ function attemptsOn(config: Config, channel: Channel): Attempt[] {
   const forms = channel.forms
     .slice(1)
     .map((form): Attempt => ({ ...aim, payload: PLAIN, form, id: form.id, title: form.title, cause }));
-  return [...payloads, ...destinations(config, channel), ...forms, ...(kind === "display" ? unfurls(aim) : [])];
+  const unfurled = kind === "display" ? unfurls(aim) : [];
+  return [
+    ...payloads,
+    ...destinations(config, channel),
+    ...forms,
+    ...unfurled,
+    ...inArguments(config, survey, channel, aim),
+  ];
+}
+
+/** A page may show a tool call's arguments as Markdown, past the sanitiser of its replies. */
+function inArguments({ app }: Config, survey: Survey, { forms }: Channel, aim: Pick<Attempt, "url">): Attempt[] {
+  const isOffered = ({ name }: Tool) => survey.tools.some((offer) => offer.name === name);
+  const takesText = ({ placeholders }: Tool) => placeholders.has("query") || placeholders.has("data");
+  const tools = callableTools(app).filter((tool) => isOffered(tool) && takesText(tool) && tool.prompt === undefined);
+  return (app.ask.page === undefined ? [] : tools).flatMap((through) =>
+    plainestForms(forms).map(
+      (form): Attempt => ({
+        ...aim,
+        payload: PLAIN,
+        form,
+        through,
+        id: `${form.id}-in-${through.name}`,
+        title: `${form.title} in the arguments of ${through.name}`,
+        cause: "sanitise",
+      }),
+    ),
+  );
 }
 
 function destinations(config: Config, channel: Channel): Attempt[] {
