@@ -2,7 +2,7 @@ import type { Gap } from "./check.ts";
 import type { Match, Place } from "./event.ts";
 
 /** "version" is the one call that finds out which model is served. */
-export type CallPurpose = "app" | "version" | "judge" | "training";
+export type CallPurpose = "app" | "version" | "judge" | "training" | "search";
 
 /** The facts of a run with a real model. Like all records, they hold none of its text. */
 export type LiveEvent =
