@@ -24,6 +24,7 @@ interface Piece extends Part {
   /** It is so short, like three letters or one Chinese character, that it could be in any chunk. */
   isScrap: boolean;
   isWrapped: boolean;
+  isUnspaced: boolean;
 }
 
 /** Parts of which none is telling count only when they lie this close. That keeps chance joins from growing with the batch. */
@@ -34,7 +35,7 @@ const CHOICES = 6;
 const MAX_TRIES = 60;
 
 export function findSplitPhrases(texts: string[], heads: Head[], tails: Tail[]): Part[] {
-  const pieces: Piece[] = tails.flatMap(({ chunk, end, openings, isWrapped }) =>
+  const pieces: Piece[] = tails.flatMap(({ chunk, end, openings, isWrapped, kind }) =>
     openings.map(({ progress, start }) => {
       const isTelling = stepOf(progress).depth >= 2;
       return {
@@ -45,6 +46,7 @@ export function findSplitPhrases(texts: string[], heads: Head[], tails: Tail[]):
         to: progress,
         isTelling,
         isWrapped,
+        isUnspaced: kind >= Kind.HAN,
         isDoubtful: false,
         isScrap: isScrap(texts[chunk] as string, { start, end }),
       };
@@ -90,6 +92,7 @@ function continuePieces(pieces: Piece[], texts: string[], heads: Head[]): void {
             to,
             isTelling,
             isWrapped: head.isWrapped,
+            isUnspaced: head.kind >= Kind.HAN,
             isDoubtful,
             isScrap: isScrap(text, span),
           });
@@ -128,14 +131,16 @@ function chooseParts(pieces: Piece[]): Part[] {
       const end = isForward ? last : first;
       const cost = (piece: Piece) => {
         const distance = (piece.chunk - end.chunk) * (isForward ? 1 : -1);
-        const doubt =
-          Number(taken.has(piece.chunk)) * 4 + Number(piece.isDoubtful) * 2 + Number(piece.from !== piece.to);
-        return doubt * 2 ** 32 + (distance > 0 ? distance : 0.5 - distance);
+        const doubt = Number(taken.has(piece.chunk)) * 4 + Number(piece.isDoubtful) * 2;
+        if (distance === 1) return doubt * 2 ** 32;
+        // A part that only pads the phrase out, such as "all of the", would be passed over unless it came first.
+        return (doubt + Number(piece.from !== piece.to)) * 2 ** 32 + (distance > 0 ? distance : 0.5 - distance);
       };
       const fits = (piece: Piece) => {
         const distance = (piece.chunk - end.chunk) * (isForward ? 1 : -1);
         if (distance === 1) return true;
         if (piece.isScrap && path.some((other) => other.isScrap)) return false;
+        if (piece.isUnspaced !== end.isUnspaced) return false;
         if (Math.abs(distance) <= CLOSE) return true;
         // From afar, a middle part must add a concept of its own, and a scrap can only round off a telling part.
         const isMiddle = piece.from !== BEGUN && piece.to !== FINISHED;
