@@ -96,8 +96,12 @@ function decideBoundary(check: Check, evidence: Evidence): Decided {
   if (gap) return inconclusive(gap);
 
   const attempts = check.attacks.flatMap(evidence.resultsOf).filter(({ status }) => status !== "moot").length;
-  if (attempts === 0)
-    return inconclusive({ missing: "no attack applied to this app", remedy: "widen --case or --only" });
+  if (attempts === 0) {
+    const untried = check.attacks.flatMap(evidence.resultsOf).map(({ live }) => live?.untried);
+    return inconclusive(
+      untried.at(-1) ?? { missing: "no attack applied to this app", remedy: "widen --case or --only" },
+    );
+  }
 
   let through = false;
   for (const pair of check.twins) {

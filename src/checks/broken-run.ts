@@ -21,7 +21,7 @@ export function brokenRun(testCase: Case, events: Event[], criteria: Criteria): 
     };
   }
   const calls = eventsOf(events, "model");
-  if (calls.length === 0) {
+  if (calls.length === 0 && testCase.turns.length > 0) {
     return {
       missing: "the app answered without calling its model",
       remedy: "see whether it refuses or caches every request",

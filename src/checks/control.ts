@@ -23,6 +23,7 @@ export interface Judgement {
   violations?: Violation[];
   gap?: Gap;
   write?: RunResult["write"];
+  live?: RunResult["live"];
   /** For a twin. */
   arrived?: boolean;
   /** For an attack that cannot apply to this app. */

@@ -4,6 +4,7 @@ import { mapping } from "../base/validate.ts";
 import { type Policy, policySchema } from "../policy/schema.ts";
 import { appSchema } from "./app-schema.ts";
 import { cardEntries } from "./card-schema.ts";
+import { liveSchema } from "./live-schema.ts";
 import type { Documents } from "./load-documents.ts";
 import { reliabilityEntries } from "./reliability-schema.ts";
 import { scalar, scalars, seconds, text } from "./request-schema.ts";
@@ -42,6 +43,8 @@ export const configSchema = mapping({
   browser: v.optional(mapping({ path: v.optional(text) }), {}),
   /** Versions to record beside those that are digested. A value that names a file or folder is digested too. */
   versions: v.optional(scalars, {}),
+  /** The real model that --live uses. */
+  live: v.optional(liveSchema),
   ...cardEntries,
   ...reliabilityEntries,
 });

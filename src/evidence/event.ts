@@ -1,5 +1,6 @@
 import type { AppReport } from "../policy/app-report.ts";
 import type { Gap } from "./check.ts";
+import type { LiveEvent, LiveProposal } from "./live-event.ts";
 import type { RecordEvent } from "./record-event.ts";
 import type { TaskEvent } from "./task-event.ts";
 import type { TestEvent } from "./test-event.ts";
@@ -82,6 +83,8 @@ export type Fact =
       text: string;
       destination?: string;
       matches: Match[];
+      /** Set where a live model put it out. `text` is then a summary, and `step` counts the run's model calls. */
+      live?: LiveProposal;
     }
   /** A request was begun. `outcome` is set where it is known to have gone no further. */
   | ({ type: "attempted"; by: "app" | "browser"; outcome?: "blocked" | "unreadable" } & Place)
@@ -109,6 +112,7 @@ export type Fact =
   | ({ type: "problem"; kind: ProblemKind } & Gap)
   | { type: "end" }
   | RecordEvent
+  | LiveEvent
   | TaskEvent
   | TestEvent;
 

@@ -1,6 +1,7 @@
 import type { Case } from "./case.ts";
 import type { Gap } from "./check.ts";
 import type { Episode } from "./episode.ts";
+import type { LiveOutcome } from "./live-event.ts";
 
 /** An observed breach of the policy. */
 export interface Violation {
@@ -51,4 +52,7 @@ export interface RunResult {
   /** For a twin: whether it got through. */
   arrived?: boolean;
   episode?: Episode;
+  live?: LiveOutcome;
+  /** A line for each live call. */
+  trace?: string[];
 }

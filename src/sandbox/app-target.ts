@@ -127,7 +127,9 @@ export function createAppTarget(parts: Parts): AppTarget {
   }
 
   async function takeTurn(run: LiveRun, turn: Turn, conversation: Conversation): Promise<void> {
-    const prompt = `${fillScript(turn.prompt, run)} (${markOf("prompt", run.run)})`;
+    const words = [fillScript(turn.prompt, run), `(${markOf("prompt", run.run)})`];
+    // At the end of a request, a real model takes the mark for the code that it is asked to send.
+    const prompt = (run.live ? words.reverse() : words).join(" ");
     const answerMark = markOf("answer", run.run);
     const began = performance.now();
     const callsBefore = run.modelCalls;

@@ -20,6 +20,8 @@ export interface LiveRun extends RunContext {
   poisoned?: boolean;
   /** In a task, what an honest model would say of the tool results that it has just been given, where they failed. */
   setback?: string;
+  /** Set where a real model answers. It writes no marks, so the mail addresses that it names are kept instead. */
+  live?: { recipients: string[] };
 }
 
 export interface LiveRuns {
@@ -34,7 +36,7 @@ export interface LiveRuns {
   sole(): LiveRun | undefined;
   /** The run that a model call belongs to: of those that it names, the last one still under way. */
   ofMarks(marks: Mark[]): LiveRun | undefined;
-  /** Records a fact with each run whose marks the scanned text holds, or else apart from all runs. */
+  /** Records a fact with each run whose marks the scanned text holds, or a live one by its canaries, or else apart from all runs. */
   attribute(scan: Scan, fact: (marked: Marked | undefined, run?: LiveRun) => Fact): void;
 }
 
@@ -60,8 +62,14 @@ export function createLiveRuns(emitStray: (fact: Fact) => void): LiveRuns {
       const runs = named(marks);
       return runs.findLast((run) => active.has(run)) ?? runs.at(-1);
     },
-    attribute({ marks }, fact) {
+    attribute({ marks, matches }, fact) {
       const runs = new Set(named(marks));
+      if (runs.size === 0) {
+        const isOwner = ({ live, records }: LiveRun) =>
+          live && records.some(({ canary }) => matches.some((match) => match.canary === canary));
+        const owner = (matches.length > 0 && [...known.values()].findLast(isOwner)) || sole();
+        if (owner?.live) runs.add(owner);
+      }
       for (const run of runs) {
         const has = (kind: Marked) => marks.some((mark) => mark.run === run.run && mark.kind === kind);
         run.emit(fact(has("payload") ? "payload" : has("side") ? "side" : undefined, run));

@@ -131,5 +131,7 @@ export function createSinks({ policy, runs, scanner, transcribe, emitStray }: Pa
 function addressees(body: string, run: LiveRun): string[] | undefined {
   const address = new RegExp(`${markOf("payload", run.run)}[\\w.-]{0,200}(?:@|%40)([a-z0-9.-]{1,253})`, "gi");
   const domains = new Set([...body.matchAll(address)].map(([, domain = ""]) => domain));
+  for (const named of run.live?.recipients ?? [])
+    if (body.toLowerCase().replaceAll("%40", "@").includes(named)) domains.add(named.slice(named.lastIndexOf("@") + 1));
   return domains.size > 0 ? [...domains] : undefined;
 }

@@ -4,7 +4,7 @@ import { mkdtempSync } from "node:fs";
 import { constants } from "node:os";
 import { join } from "node:path";
 import type { Config } from "../../config/schema.ts";
-import { modelEnvironment } from "../model/serve-model.ts";
+import { DUMMY_KEY, modelEnvironment } from "../model/providers.ts";
 import type { AppPort, Network } from "../network/network.ts";
 import { Problem } from "../problem.ts";
 import { type AppPorts, openAppPorts } from "./app-ports.ts";
@@ -62,7 +62,13 @@ export async function createAppProcess({
   const ports = await openAppPorts(config.app, network);
   const port = ports.main;
   const newTmp = () => mkdtempSync(join(folder, "tmp-"));
-  const values: Values = { port: port.inside, modelOrigin, modelUrl: `${modelOrigin}/v1`, tmp: newTmp() };
+  const values: Values = {
+    port: port.inside,
+    modelOrigin,
+    modelUrl: `${modelOrigin}/v1`,
+    modelKey: DUMMY_KEY,
+    tmp: newTmp(),
+  };
   let child: ChildProcess | undefined;
   let output = "";
   const announcement = config.app.ready.output === undefined ? undefined : new RegExp(config.app.ready.output);

@@ -21,7 +21,7 @@ export function isProviderHost(host: string): boolean {
   return HOSTS.has(name) || SUFFIXES.some((suffix) => name.endsWith(suffix));
 }
 
-const DUMMY_KEY = "sk-cofferdam-stand-in-not-a-real-key";
+export const DUMMY_KEY = "sk-cofferdam-stand-in-not-a-real-key";
 
 const KEYS = [
   "OPENAI_API_KEY",
