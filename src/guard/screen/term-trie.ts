@@ -85,6 +85,16 @@ export function walk(from: number, letters: number[]): number {
   return node;
 }
 
+const sharedEndings = new Map<number, [Ending]>();
+
+/** Thousands of terms share a few hundred endings, which then stay in the processor's cache. */
+function sharedEnding(concept: number, stem: boolean, length: number): [Ending] {
+  const key = (length << 9) | (concept << 1) | Number(stem);
+  const shared = sharedEndings.get(key) ?? [{ concept, stem, length }];
+  sharedEndings.set(key, shared);
+  return shared;
+}
+
 function add(concept: number, list: string): void {
   // One pass over the whole list keeps start-up short.
   const { letters, tokens } = tokenize(list);
@@ -97,10 +107,12 @@ function add(concept: number, list: string): void {
     length++;
     const between = list.slice(token.end, next.start);
     if (!between.includes(",") && next.from < next.to) continue;
-    const ending = { concept, stem: between.includes("*"), length };
-    const known = endings[node] ?? [];
-    if (!known.some((other) => other.concept === concept && other.length === length && other.stem >= ending.stem))
-      endings[node] = [...known, ending];
+    const alone = sharedEnding(concept, between.includes("*"), length);
+    const [{ stem }] = alone;
+    const known = endings[node];
+    if (!known) endings[node] = alone;
+    else if (!known.some((other) => other.concept === concept && other.length === length && other.stem >= stem))
+      endings[node] = [...known, ...alone];
     node = ROOT;
     length = 0;
   }

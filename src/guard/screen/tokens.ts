@@ -1,3 +1,4 @@
+import { room, unitsOf } from "./buffers.ts";
 import { expand, folds, Kind, kinds, latinLookalike, learn } from "./fold.ts";
 
 /** What stands between a token and the one before it. */
@@ -76,19 +77,10 @@ export interface Words {
 export const WORD = 6;
 const FNV_PRIME = 16777619;
 
-const SLAB = 2 ** 16;
-let slab = new Uint16Array(0);
-
-/** Short texts share an allocation, which costs more than reading one of them. */
-function room(length: number): Uint16Array {
-  if (slab.length < length) slab = new Uint16Array(Math.max(SLAB, length));
-  const part = slab.subarray(0, length);
-  slab = slab.subarray(length);
-  return part;
-}
-
 export function tokenize(text: string): Words {
-  let letters = room(text.length);
+  const units = unitsOf(text);
+  const size = text.length;
+  let letters = room(size);
   let count = 0;
   const tokens: Token[] = [];
   let open: Token | undefined;
@@ -99,11 +91,11 @@ export function tokenize(text: string): Words {
   let pending = "";
   let start = 0;
   let at = 0;
-  while (at < text.length || pending.length > 0) {
+  while (at < size || pending.length > 0) {
     let unit: number;
     if (pending.length === 0) {
       start = at;
-      unit = text.charCodeAt(at++);
+      unit = units[at++] as number;
     } else {
       unit = pending.charCodeAt(0);
       pending = pending.slice(1);
@@ -126,7 +118,7 @@ export function tokenize(text: string): Words {
     }
     let letter = folds[unit] as number;
     // Tool results often arrive as JSON, with their line breaks escaped.
-    if (letter === 0x5c && text.charCodeAt(at) === 0x6e) {
+    if (letter === 0x5c && at < size && units[at] === 0x6e) {
       at++;
       letter = 0x0a;
       kind = Kind.SEPARATOR;
@@ -153,8 +145,8 @@ export function tokenize(text: string): Words {
     letters[count++] = letter;
     // Most of any text is runs of a to z, which need none of the above.
     if (kind <= Kind.UPPER && pending.length === 0) {
-      for (; at < text.length; at++) {
-        const plain = text.charCodeAt(at);
+      for (; at < size; at++) {
+        const plain = units[at] as number;
         if (plain < 0x61 || plain > 0x7a) break;
         letters[count++] = plain;
         kind = Kind.LOWER;
