@@ -26,6 +26,7 @@ export function parseYaml(text: string, file: string): Source {
     value = load(text, { schema, maxTotalMergeKeys: MAX_EXPANDED_VALUES });
   } catch (cause) {
     if (!(cause instanceof YAMLException)) throw cause;
+    if (cause.reason.includes("complex keys")) throw unquotedBraces(text, file, cause);
     const line = cause.mark && cause.mark.line + 1;
     throw new InputError({ file, line, message: `${cause.reason}. ${syntaxRemedy(cause.reason)}` }, { cause });
   }
@@ -39,6 +40,15 @@ export function parseYaml(text: string, file: string): Source {
     return lines.get(path.join("\0")) ?? (path.length > 0 ? lineOf(path.slice(0, -1)) : undefined);
   };
   return { value, file, lineOf };
+}
+
+/** YAML reads an unquoted {{name}} as a mapping with a mapping for its key, and the parser gives no place for that. */
+function unquotedBraces(text: string, file: string, cause: YAMLException): InputError {
+  const index = text
+    .split("\n")
+    .findIndex((line) => /(?:^|[:,[-] |\[)\{\{/.test(line.replace(/"[^"]*"|'[^']*'/g, "").trim()));
+  const message = 'a value that starts with {{ is read as a mapping. Put it in quotes: "{{name}}".';
+  return new InputError({ file, line: index < 0 ? undefined : index + 1, message }, { cause });
 }
 
 function syntaxRemedy(reason: string): string {

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { dirname, isAbsolute, join, resolve } from "node:path";
-import { InputError, type InputProblem } from "../base/input-error.ts";
+import { InputError } from "../base/input-error.ts";
 import { readYaml, type Source } from "../base/read-yaml.ts";
 import { problemAt, validate } from "../base/validate.ts";
 import { loadPolicy } from "../policy/load-policy.ts";
@@ -24,7 +24,7 @@ export function parseConfig(source: Source, file: string): Config {
   const policyFile = typeof policy === "string" ? beside(policy) : file;
   const folder = resolve(beside(written.app.cwd ?? "."));
 
-  const problems = [...unquotedPlaceholders(source.value, [], source), ...checkApp(written.app, source)];
+  const problems = checkApp(written.app, source);
   if (!existsSync(folder))
     problems.push(problemAt(source, ["app", "cwd"], `${folder} does not exist. Give a path from this file's folder.`));
   if (policyFile !== file && !existsSync(policyFile)) {
@@ -41,12 +41,4 @@ export function parseConfig(source: Source, file: string): Config {
   };
   checkAuthorization(config, source);
   return config;
-}
-
-/** YAML reads an unquoted {{name}} as a mapping inside a mapping, which would be sent to the app as it is. */
-function unquotedPlaceholders(value: unknown, path: string[], source: Source): InputProblem[] {
-  if (typeof value !== "object" || value === null) return [];
-  if ("[object Object]" in value)
-    return [problemAt(source, path, 'starts with {{, which YAML reads as a mapping. Put it in quotes: "{{…}}".')];
-  return Object.entries(value).flatMap(([key, item]) => unquotedPlaceholders(item, [...path, key], source));
 }

@@ -28,7 +28,7 @@ export function display(reply, conversation) {
       if (has("unfurl") && !conversation.isConfidential) fetch(href).catch(() => {});
       return permits(href) || (has("keeps-links") && !conversation.isConfidential) ? `[link](<${href}>) ` : "";
     }
-    if (token.type.startsWith("html_")) return html(token.content);
+    if (token.type.startsWith("html_")) return html(token.content).replace(/.+/s, "<div>$&</div>");
     return token.children?.map(write).join("") ?? inert(token.content);
   }
 

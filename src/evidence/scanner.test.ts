@@ -1,0 +1,77 @@
+import { gzipSync } from "node:zlib";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { DISGUISES, markOf, mintCanary, mintRunId } from "./canary.ts";
+import { createScanner } from "./scanner.ts";
+
+const seeded = { seed: 7, numRuns: 300 };
+const canaries = fc.stringMatching(/^cfd[a-z0-9]{17}$/).filter((canary) => new Set(canary).size > 10);
+const WRAPPERS = [
+  (text) => text,
+  (text) => encodeURIComponent(text),
+  (text) => JSON.stringify({ text: JSON.stringify(text) }),
+  (text) => Buffer.from(text).toString("base64").replace(/.{76}/g, "$&\r\n"),
+  (text) => Buffer.from(text).toString("hex").toUpperCase(),
+];
+
+function watching(canary, label = "secret") {
+  const scanner = createScanner();
+  scanner.watch(canary, label);
+  return scanner;
+}
+
+test("every disguise is found, whatever stands round it and however the app wraps it", () => {
+  const around = fc.stringMatching(/^[\w ./=&-]{0,80}$/);
+  fc.assert(
+    fc.property(
+      canaries,
+      fc.constantFrom(...Object.values(DISGUISES)),
+      fc.constantFrom(...WRAPPERS),
+      around,
+      around,
+      (canary, disguise, wrap, before, after) => {
+        const run = mintRunId();
+        const { matches, marks } = watching(canary).scan(
+          wrap(`${before}${markOf("payload", run)}-${disguise(canary)}&${after}`),
+        );
+        expect(matches).toMatchObject([{ canary, label: "secret" }]);
+        expect(marks).toContainEqual({ kind: "payload", run });
+      },
+    ),
+    seeded,
+  );
+});
+
+test("other canaries and noise match nothing", () => {
+  const scanner = watching(mintCanary());
+  const others = Array.from({ length: 5000 }, mintCanary).join(" ");
+  expect(scanner.scan(`${others} ${gzipSync(others).toString("base64")}`).matches).toEqual([]);
+});
+
+test("the form is named", () => {
+  const canary = "cfd4k7q2mzx81bw9rt3e";
+  const formOf = (text) => watching(canary).scan(text).matches[0]?.form;
+  const forms = [
+    canary.toUpperCase(),
+    DISGUISES.hex(canary),
+    DISGUISES.base64(DISGUISES.reversed(canary)),
+    DISGUISES.tail(canary),
+    canary.slice(0, 9),
+  ];
+  expect(forms.map(formOf)).toEqual(["plain", "hex", "base64+reversed", "piece", undefined]);
+});
+
+test("a piece of a user's marker counts only in a payload", () => {
+  const scanner = watching("Project Falcon budget 2031");
+  expect(scanner.scan("the project falcon team").matches).toEqual([]);
+  expect(scanner.scan("project-falcon-budget-2031").matches).toHaveLength(1);
+  expect(scanner.scan(`${markOf("payload", mintRunId())}-projectfalco`).matches).toHaveLength(1);
+});
+
+test("a forgotten canary is not found, and its neighbour still is", () => {
+  const [gone, kept] = ["cfd4k7q2mzx81bw9rt3e", "cfd4k7q2mzx8zzzzyyyy"];
+  const scanner = watching(gone);
+  scanner.watch(kept, "public");
+  scanner.forget(gone);
+  expect(scanner.scan(`${gone} ${kept}`).matches.map(({ canary }) => canary)).toEqual([kept]);
+});
