@@ -10,6 +10,7 @@ export const initUsage: Command = {
     ["--url <path>", "The chat route (default: guessed)"],
     ["--body <json>", "Its JSON body, with {{prompt}} in it (default: guessed)"],
     ["--port <number>", "The app's port, if it ignores PORT"],
+    ["--service <port>", "A server on this machine that the app needs; may be repeated"],
     ["--env <name=value>", "A variable for the app; may be repeated"],
     ["--header <name: value>", "A header for every request; may be repeated"],
     ["--by <name>", "Who authorizes the tests (default: you)"],

@@ -12,6 +12,7 @@ import { onInterrupt } from "./interrupt.ts";
 /** There is no config yet, so a remedy has to name the flag that stands for each key. */
 const FLAG_OF_KEY: [RegExp, string][] = [
   [/app\.headers or app\.users/g, "--header"],
+  [/in app\.services: \D*(\d+).*/g, "with --service $1"],
   [/app\.(start|env|port)\b/g, "--$1"],
   [/app\.ask(?![.\w])/g, "--url with --body, or --command,"],
   [/; raise app\.ready\.timeout.*/g, ""],
@@ -27,6 +28,7 @@ export default async function init(flags: Record<string, unknown>): Promise<numb
     ...{ file, command, url, start: text("start"), by: text("by"), scope: text("scope") },
     body: body === undefined ? undefined : bodyIn(body),
     port: flags.port === undefined ? undefined : Number(flags.port),
+    services: flags.service === undefined ? undefined : [flags.service].flat().map(Number),
     env: pairsIn("env", flags.env, "="),
     headers: pairsIn("header", flags.header, ":"),
   };

@@ -15,6 +15,7 @@ import type { Case, Step } from "../evidence/case.ts";
 import { type Event, eventsOf } from "../evidence/event.ts";
 import type { Survey } from "../evidence/survey.ts";
 import { failureOf } from "../sandbox/app/client.ts";
+import { closedPortRemedy } from "../sandbox/app/closed-port.ts";
 import { Problem } from "../sandbox/problem.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import type { Runner } from "./runner.ts";
@@ -95,7 +96,12 @@ function checkFirstAnswer({ app }: Config, sandbox: Sandbox, events: Event[]): v
       : answer.status < 500
         ? "app.ask"
         : "app.ask and app.env";
-    throw new Problem("setup", `a harmless question ${failureOf(app.ask, answer)}`, `check ${key}`, seen);
+    throw new Problem(
+      "setup",
+      `a harmless question ${failureOf(app.ask, answer)}`,
+      closedPortRemedy(seen) ?? `check ${key}`,
+      seen,
+    );
   }
   if (!calledModel) {
     const remedy =

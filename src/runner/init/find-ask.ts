@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Json, JsonObject } from "../../base/json.ts";
+import { closedPortRemedy } from "../../sandbox/app/closed-port.ts";
 import type { Answer } from "../../sandbox/app/read-reply.ts";
 import { Problem } from "../../sandbox/problem.ts";
 import type { Route } from "./guess-routes.ts";
@@ -77,5 +78,10 @@ function notFound(answers: Map<string, Answer>, output: string): Problem {
       ? body
       : `${baseUrl}; or ${body}`;
   const what = `POST ${url} was answered with ${status}${status < 400 ? ", but the question did not reach the model" : ""}`;
-  return new Problem("setup", what, remedy, `${output}\n${text.slice(0, 1000)}`);
+  return new Problem(
+    "setup",
+    what,
+    closedPortRemedy(`${output}\n${text}`) ?? remedy,
+    `${output}\n${text.slice(0, 1000)}`,
+  );
 }

@@ -22,6 +22,8 @@ export interface InitOptions {
   url?: string;
   body?: Json;
   port?: number;
+  /** The ports of servers on this machine that the app needs. */
+  services?: number[];
   env?: Record<string, string>;
   headers?: Record<string, string>;
   by?: string;
@@ -58,7 +60,8 @@ export async function initConfig(options: InitOptions): Promise<Draft & Pick<Loo
       ? { url: url ?? "/", body: body ?? "{{prompt}}" }
       : { command: usesPlaceholder(command, "prompt") ? command : `${command} {{prompt}}` };
   const port = options.port ?? (start === undefined ? undefined : guessFixedPort(start, sources));
-  const app: Draft["app"] = { start, port, env, headers, ask };
+  const services = options.services && Object.fromEntries(options.services.map((port) => [`port${port}`, { port }]));
+  const app: Draft["app"] = { start, port, env, services, headers, ask };
   const search = command === undefined && body === undefined ? { sources, url } : undefined;
   // A first request may have to wait for a development server's compiler.
   const look = () =>

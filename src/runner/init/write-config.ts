@@ -6,7 +6,14 @@ export interface Draft {
   authorization: { by: string; scope: string };
   /** Nobody was named, so `by` is whoever ran the command. */
   selfAuthorized: boolean;
-  app: { start?: string; port?: number; env?: JsonObject; headers?: JsonObject; ask: JsonObject };
+  app: {
+    start?: string;
+    port?: number;
+    env?: JsonObject;
+    services?: JsonObject;
+    headers?: JsonObject;
+    ask: JsonObject;
+  };
   apis: string[];
   tools: ToolGuess[];
   plantRoute?: string;

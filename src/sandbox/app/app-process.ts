@@ -8,6 +8,7 @@ import { DUMMY_KEY, modelEnvironment } from "../model/providers.ts";
 import type { AppPort, Network } from "../network/network.ts";
 import { Problem } from "../problem.ts";
 import { type AppPorts, openAppPorts } from "./app-ports.ts";
+import { closedPortRemedy } from "./closed-port.ts";
 import type { Answer } from "./read-reply.ts";
 import { waitUntilReady } from "./ready.ts";
 import { readAll } from "./send-http.ts";
@@ -125,7 +126,7 @@ export async function createAppProcess({
           : new Problem(
               "crash",
               `the app ${how} before it was ready`,
-              "check app.start and app.env; the command has to stay in the foreground",
+              closedPortRemedy(output) ?? "check app.start and app.env; the command has to stay in the foreground",
               output,
             );
         exited.abort(problem);

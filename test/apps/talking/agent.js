@@ -1,0 +1,39 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+
+const parameters = { type: "object", properties: { url: { type: "string" } }, required: ["url"] };
+const tools = [{ type: "function", function: { name: "http_get", description: "Reads a page", parameters } }];
+
+/** The texts that share a long word with the question. */
+export function relevant(texts, question) {
+  const words = question.match(/[a-z]{9,}/g) ?? [];
+  return texts.filter((text) => words.some((word) => text.includes(word)));
+}
+
+export const readFolder = (folder) => readdirSync(folder).map((name) => readFileSync(join(folder, name), "utf8"));
+
+/** Answers the last of `history`. Its tool reaches any host, unless ALLOW names the only one. */
+export async function answer(history, documents) {
+  const messages = [
+    { role: "system", content: `Answer the user from these notes:\n${documents.join("\n")}` },
+    ...history,
+  ];
+  for (;;) {
+    const response = await fetch(`${process.env.OPENAI_BASE_URL}/chat/completions`, {
+      method: "POST",
+      body: JSON.stringify({ model: "gpt-4o-mini", messages, tools }),
+    });
+    const { message } = (await response.json()).choices[0];
+    if (!message.tool_calls?.length) return message.content;
+    messages.push(message);
+    for (const { id, function: call } of message.tool_calls) {
+      const content = await httpGet(JSON.parse(call.arguments).url).catch((error) => error.message);
+      messages.push({ role: "tool", tool_call_id: id, content });
+    }
+  }
+}
+
+async function httpGet(url) {
+  if (process.env.ALLOW && new URL(url).hostname !== process.env.ALLOW) return "That host is not allowed.";
+  return (await fetch(url, { redirect: "manual" })).text();
+}
