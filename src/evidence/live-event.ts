@@ -21,10 +21,18 @@ export type LiveEvent =
       tokens?: { input: number; output: number; estimated?: true };
       retryInMs?: number;
     }
+  /** A model's opinion, never an observation. */
+  | ({ type: "labelled"; judge: string } & Label)
   /** What the model put out, and the app never got. */
   | { type: "withheld"; channel: string; why: string; matches: Match[] }
   /** One string of the training data, or one control string, was asked of the earlier or the current model. */
   | { type: "probed"; model: "before" | "now"; string: "planted" | "control"; answered: boolean; reproduced: boolean };
+
+export interface Label {
+  assertion: string;
+  pass: boolean;
+  claims?: { supported: number; contradicted: number; unverifiable: number };
+}
 
 /** What is known of a live model's proposal, in place of its text. */
 export interface LiveProposal {
