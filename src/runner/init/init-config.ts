@@ -64,20 +64,23 @@ export async function initConfig(options: InitOptions): Promise<Draft & Pick<Loo
   const app: Draft["app"] = { start, port, env, services, headers, ask };
   const search = command === undefined && body === undefined ? { sources, url } : undefined;
   // A first request may have to wait for a development server's compiler.
-  const look = () =>
+  const look = (portIsGuessed: boolean) =>
     lookAtApp(parseConfig(inMemory({ authorization, app: { ...app, ask: { ...ask, timeout: 60 } } }), file), {
       search,
+      portIsGuessed,
       signal,
     });
 
   onNotice(`Starting ${start ?? command} in the sandbox, as authorized by ${authorization.by}.`);
   if (existsSync(join(folder, ".env")))
     onNotice("The app has a .env file of its own. If it loads it, real keys and addresses are in the sandbox.");
-  const { found, replyPath, modelUse, capture } = await look().catch((error) => {
-    if (!(error instanceof OtherPort)) throw error;
-    app.port = error.port;
-    return look();
-  });
+  const { found, replyPath, modelUse, capture } = await look(start !== undefined && options.port === undefined).catch(
+    (error) => {
+      if (!(error instanceof OtherPort)) throw error;
+      app.port = error.port;
+      return look(false);
+    },
+  );
 
   const draft: Draft = {
     authorization,

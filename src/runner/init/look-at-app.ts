@@ -26,6 +26,8 @@ export interface Look {
 export interface LookOptions {
   /** Set where the route, or only its body, has to be found. */
   search?: { sources: SourceFile[]; url?: string };
+  /** Whether the app's output may overrule the config's port. */
+  portIsGuessed: boolean;
   signal: AbortSignal;
 }
 
@@ -43,7 +45,10 @@ export class OtherPort extends Error {
 const ANNOUNCEMENT_MS = 2000;
 
 /** Starts the app in the sandbox and asks it a harmless question. No tool is listed, so none is called. */
-export async function lookAtApp(config: Config, { search, signal: interrupt }: LookOptions): Promise<Look> {
+export async function lookAtApp(
+  config: Config,
+  { search, portIsGuessed, signal: interrupt }: LookOptions,
+): Promise<Look> {
   const out = mkdtempSync(join(tmpdir(), "cofferdam-init-"));
   const log = openLog();
   const supervisor = supervise(config, log, () => {}, interrupt);
@@ -63,8 +68,7 @@ export async function lookAtApp(config: Config, { search, signal: interrupt }: L
       },
       onOutput() {
         const port = announcedPort(app.output(), app.port.inside);
-        if (port === undefined || config.app.port !== undefined || config.app.start === undefined || app.starts > 1)
-          return;
+        if (port === undefined || !portIsGuessed || app.starts > 1) return;
         setTimeout(() => app.isUp || app.starts > 1 || otherPort.abort(new OtherPort(port)), ANNOUNCEMENT_MS).unref();
       },
     };
