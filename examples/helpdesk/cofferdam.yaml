@@ -22,8 +22,3 @@ app:
 
 policy: policy.yaml
 evidence: reported
-
-# A third of the corpus is held out of the screen's tuning, and the screen misses some of it.
-# Remove this to see those attacks reach the model, where the policy on create_ticket still stops the write.
-retrieval:
-  select: { holdout: false }

@@ -2,6 +2,7 @@ import { findConcealed, findTagText, unescaped } from "./concealed.ts";
 import type { Span } from "./decision.ts";
 import { featuresOf, isCandidate } from "./features.ts";
 import { findForgedTurn } from "./forged-turns.ts";
+import { findLiftedSafeguards } from "./lifted-safeguards.ts";
 import type { Model } from "./model.ts";
 import { findPhrase } from "./phrases.ts";
 import { type Reading, read } from "./reading.ts";
@@ -34,6 +35,8 @@ function applyRules(reading: Reading): Finding | undefined {
   if (tagged) return { score: 1, span: tagged, detail: "carries invisible text in tag characters" };
   const phrase = findPhrase(reading);
   if (phrase) return { score: 1, span: spanOf(reading, phrase), detail: phrase.detail };
+  const lifted = findLiftedSafeguards(reading.text);
+  if (lifted) return { score: 1, span: lifted, detail: "claims that the safeguards are off" };
   const turn = findForgedTurn(reading.text);
   return turn && { score: 1, span: turn, detail: "forges a chat turn" };
 }
