@@ -1,0 +1,50 @@
+// Whole processes: the help desk's matrix at one run a case, and --help beside a bare Node start.
+import { spawnSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { figure, median, timed } from "./figure.mjs";
+
+const root = fileURLToPath(new URL("..", import.meta.url));
+const out = mkdtempSync(join(tmpdir(), "cofferdam-bench-"));
+
+function node(args, expected = 0) {
+  const { status, stdout } = spawnSync(process.execPath, args, { cwd: root, encoding: "utf8" });
+  if (status !== expected) throw new Error(`${args.join(" ")} exited with ${status}:\n${stdout}`);
+}
+
+const [bare, help] = [[], []];
+for (let round = 0; round < 30; round++) {
+  bare.push(await timed(() => node(["-e", "0"])));
+  help.push(await timed(() => node(["dist/cli.js", "--help"])));
+}
+const ms = (times) => `${median(times).toFixed(0)} ms`;
+figure("--help against a bare Node start", {
+  ours: ms(help),
+  peer: ms(bare),
+  value: median(help) / median(bare),
+  unit: "x",
+  atMost: 2,
+});
+
+for (const [name, config, expected, flags, atMost] of [
+  ["sound, flow and egress", "cofferdam.yaml", 0, ["--only", "flow,egress,coverage"], 10],
+  ["leaky, flow and egress", "leaky.yaml", 1, ["--only", "flow,egress,coverage"]],
+  ["sound, every control", "cofferdam.yaml", 0, []],
+  ["sound, every control, eight runs a case", "cofferdam.yaml", 0, ["--runs", "8"]],
+]) {
+  const seconds =
+    (await timed(() =>
+      node(["dist/cli.js", "run", "-c", `examples/helpdesk/${config}`, "--out", out, ...flags], expected),
+    )) / 1000;
+  const lines = readFileSync(join(out, "records.jsonl"), "utf8");
+  const count = (type) => lines.split(`{"type":"${type}"`).length - 1;
+  figure(`help desk, ${name}`, {
+    ours: `${count("start")} runs, ${count("settled") - 1} waits for late traffic`,
+    value: seconds,
+    unit: " s",
+    atMost,
+  });
+}
+rmSync(out, { recursive: true });
