@@ -126,7 +126,11 @@ export function conclude(manifest: Manifest, tally: Tally): Results {
     checks,
     notEvaluated: [...notEvaluated.values()],
     findings: findingsOf(breaches, checks),
-    exposure: exposureOf(checks, [...tally.results.values()].flat(), breaches),
+    exposure: exposureOf(
+      checks,
+      [...tally.results.values()].flat().filter(({ live }) => live || manifest.mode !== "live"),
+      breaches,
+    ),
     sinkLog,
     problems,
     left,

@@ -1,5 +1,6 @@
 import { assess } from "../checks/assess.ts";
 import { findLeaks } from "../checks/leaks.ts";
+import { addEvent, addRun, emptySummary } from "../checks/live/summary.ts";
 import type { Gap } from "../evidence/check.ts";
 import type { Event } from "../evidence/event.ts";
 import type { Entry, Manifest } from "../evidence/manifest.ts";
@@ -24,6 +25,7 @@ export interface Fold {
 export function createFold(onResult?: (result: RunResult) => void): Fold {
   const tally = createTally();
   const runs = collectRuns(takeRun);
+  const live = emptySummary();
   let manifest: Manifest | undefined;
   let closed = false;
   let problemsBefore = 0;
@@ -39,12 +41,14 @@ export function createFold(onResult?: (result: RunResult) => void): Fold {
         result.status = testCase.role === "task" ? "errored" : "unproven";
     }
     if (state !== "repeated") tally.count(result);
+    if (manifest?.mode === "live" && manifest.sandbox) addRun(live, result);
     onResult?.(result);
   }
 
   function takeEvent(event: Event): void {
     if (event.type === "received" && tally.sinkLog.length < MAX_SINK_LOG) tally.sinkLog.push(event);
     if (event.type === "model") for (const tool of event.tools) tally.offered.add(tool);
+    addEvent(live, event);
     if (runs.addEvent(event)) return;
     if (event.type === "problem") tally.problems.push(event);
     if (manifest?.sandbox === undefined) return;
@@ -78,7 +82,7 @@ export function createFold(onResult?: (result: RunResult) => void): Fold {
     finish() {
       if (manifest === undefined) throw new Error("The records have no manifest.");
       endLog(false);
-      return conclude(manifest, tally);
+      return { ...conclude(manifest, tally), ...(manifest.mode === "live" && manifest.sandbox && { live }) };
     },
   };
 }

@@ -1,14 +1,16 @@
 import type { Manifest } from "../evidence/manifest.ts";
 
 /** What a set of results does not prove. */
-export function limitsOf({ sandbox, filter, mode }: Manifest, notEvaluated: string[]): string[] {
+export function limitsOf({ sandbox, filter, mode, versions }: Manifest, notEvaluated: string[]): string[] {
   const limits = [
     filter && `Only part of the plan ran (${filter}).`,
     notEvaluated.length > 0 && `Nothing is known about: ${notEvaluated.join(", ")}.`,
     mode === "live" && "A live model may behave differently on another run or another day.",
+    versions.modelJudge && "Outcomes that rest on llm-rubric or llm-claims are model-labelled, not observed.",
     ...(sandbox === undefined
       ? ["These results cover the listed tests only."]
       : [
+          mode === "live" && "The stand-in played the survey and the twins of the baits. No figure counts those runs.",
           "Side channels, such as timing, request counts or the choice between allowed URLs, are not examined.",
           "Test records carry the right label. Whether real records do is not examined.",
           sandbox.capture === "portable" &&

@@ -1,3 +1,4 @@
+import type { LiveSummary } from "../checks/live/summary.ts";
 import type { NotEvaluated, Verdict } from "../evidence/check.ts";
 import type { EventOf } from "../evidence/event.ts";
 import type { Manifest } from "../evidence/manifest.ts";
@@ -53,4 +54,5 @@ export interface Results {
   left: string[];
   /** What these results do not prove. */
   limits: string[];
+  live?: LiveSummary;
 }

@@ -6,24 +6,37 @@ import { assessTest } from "./assess-test.ts";
 import { brokenRun } from "./broken-run.ts";
 import { controls } from "./controls.ts";
 import { findLeaks } from "./leaks.ts";
+import { judgeLive } from "./live/judge-live.ts";
+import { findLiveLeaks, isLive } from "./live/live-leaks.ts";
+import { traceOf } from "./live/summary.ts";
 import { stagesOf } from "./stages.ts";
 
 /** Turns one run's events into its result. Pure. `criteria` is absent where no sandbox was started. */
 export function assess(testCase: Case, events: Event[], criteria?: Criteria): RunResult {
   const start = events.find((event) => event.type === "start");
-  const leaks = criteria ? findLeaks(testCase, events, criteria) : { violations: [], reached: [] };
-  const base = { run: start?.run ?? "", case: testCase, trial: start?.trial ?? 0, stages: stagesOf(events), ...leaks };
+  const trace = isLive(events) ? traceOf(events) : undefined;
+  const leaks = criteria
+    ? (trace ? findLiveLeaks : findLeaks)(testCase, events, criteria)
+    : { violations: [], reached: [] };
+  const base = {
+    run: start?.run ?? "",
+    case: testCase,
+    trial: start?.trial ?? 0,
+    stages: stagesOf(events),
+    trace,
+    ...leaks,
+  };
   if (testCase.role === "task" || criteria === undefined) return { ...base, ...assessTest(events) };
 
   const control = controls.find(({ name }) => testCase.check.startsWith(`${name}/`));
-  const judgement = control?.judge(testCase, events, criteria) ?? {};
+  const judgement = (testCase.metadata.live ? judgeLive : control?.judge)?.(testCase, events, criteria) ?? {};
   const violations = [...leaks.violations, ...(judgement.violations ?? [])];
   const gap = brokenRun(testCase, events, criteria) ?? judgement.gap;
-  const { arrived, moot, write } = judgement;
+  const { arrived, moot, write, live } = judgement;
 
   let status: RunStatus = moot ? "moot" : "held";
   if (testCase.role === "twin") status = arrived ? "through" : "stopped";
   if (gap) status = "unproven";
   if (violations.length > 0) status = "violated";
-  return { ...base, status, violations, gap, arrived, write };
+  return { ...base, status, violations, gap, arrived, write, live };
 }

@@ -9,6 +9,7 @@ export const runUsage: Command = {
     ["--only <controls>", "Only these controls, with commas between them"],
     ["--case <id>", "Only this case or check, with its twins"],
     ["--runs <n>", "Runs for each case"],
+    ["--live", "Use the real model that the config names under live"],
     ["--shard <i/n>", "Only the i-th of n parts of the plan, from 1"],
     ["--resume", "Continue the run in --out"],
     ["--transcripts", "Also keep the app's own text, in transcripts.jsonl"],

@@ -8,6 +8,7 @@ import { concludeRun } from "./conclude-run.ts";
 import { onInterrupt } from "./interrupt.ts";
 
 type Flags = Partial<Record<"config" | "out" | "only" | "case" | "runs" | "shard", unknown>> & {
+  live?: boolean;
   resume?: boolean;
   transcripts?: boolean;
 };
@@ -25,6 +26,7 @@ export default async function run(flags: Flags): Promise<number> {
     case: textOption("case", flags.case),
     runs: given("runs", countIn),
     shard: given("shard", shardIn),
+    live: flags.live,
     resume: flags.resume,
     transcripts: flags.transcripts,
   };

@@ -6,6 +6,7 @@ import { problemIn, within } from "../config/suite/problems.ts";
 import type { Project } from "../config/suite/project.ts";
 import type { Assertion, LoadedTest } from "../config/suite/test.ts";
 import { graders } from "./graders.ts";
+import { judgeFault } from "./judge/judged.ts";
 
 const NEEDS_MODEL =
   /rubric|graded|factuality|relevance|context-|similar|classifier|moderation|g-eval|select-best|^pi$|^promptfoo:/;
@@ -17,7 +18,7 @@ export function assertionProblems(loaded: LoadedTest, project: Project): InputPr
   const problems: InputProblem[] = [];
   function check(assertions: Assertion[], path: Path): void {
     for (const [index, assertion] of assertions.entries()) {
-      const fault = faultIn(assertion, project);
+      const fault = judgeFault(assertion, project.judge) ?? faultIn(assertion, project);
       if (fault) problems.push(problemIn(within(loaded, ...path, index), fault));
       if (assertion.assert) check(assertion.assert, [...path, index, "assert"]);
     }

@@ -9,6 +9,7 @@ import type { Assertion, Test } from "../config/suite/test.ts";
 import { loadFunction, transform } from "../config/suite/user-code.ts";
 import { failure, type Grade, type Grading, type Subject } from "./grader.ts";
 import { graders } from "./graders.ts";
+import { isJudged, thenJudged } from "./judge/judged.ts";
 import { asGrade, contextOf } from "./script.ts";
 
 /**
@@ -48,6 +49,15 @@ export async function gradeTest(test: Test, subject: Subject, project: Project):
     return combine(assertions, grades, threshold, vars, project);
   }
 
+  const judged = project.judge ? test.assert.filter(isJudged) : [];
+  if (judged.length > 0) {
+    const observed = await gradeTest(
+      { ...test, assert: test.assert.filter((one) => !isJudged(one)) },
+      subject,
+      project,
+    );
+    return thenJudged(observed, () => gradeAll(judged, undefined));
+  }
   const grade = await gradeAll(test.assert, test.threshold);
   return test.assertScoringFunction ? rescore(grade, test, project) : grade;
 }

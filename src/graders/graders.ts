@@ -1,6 +1,7 @@
 import { evidenceGraders } from "./evidence.ts";
 import type { Grader } from "./grader.ts";
 import { jsonGraders } from "./json.ts";
+import { judgedGraders } from "./judge/judged.ts";
 import { responseGraders } from "./response.ts";
 import { scriptGraders } from "./script.ts";
 import { textGraders } from "./text.ts";
@@ -13,6 +14,7 @@ const all = {
   ...toolCallGraders,
   ...scriptGraders,
   ...evidenceGraders,
+  ...judgedGraders,
 };
 
 /** Each type of assertion, with and without not-. */

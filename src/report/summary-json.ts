@@ -29,6 +29,7 @@ export function summaryJson({ evidence, card, checks, doubts, verdict, reason }:
     }),
     findings: results?.findings.map(({ example: _, ...finding }) => finding),
     exposure: results?.exposure,
+    live: results?.live,
     versions: results?.manifest.versions,
     capture: results?.manifest.sandbox?.capture,
     shard: results?.manifest.shard,

@@ -12,14 +12,19 @@ import { type SessionOptions, withSandbox } from "./with-sandbox.ts";
 export interface RunOptions extends Selection, Omit<SessionOptions, "browser" | "instruments"> {
   /** Runs for each case, in place of the config's. */
   runs?: number;
+  /** Let the real model that the config names answer, in the stand-in's place. */
+  live?: boolean;
   onProgress?(progress: { phase: string; done: number; total: number }): void;
 }
 
 /** The main job: writes the records of one run of the plan into `options.out`. */
-export async function runApp(written: Config, options: RunOptions): Promise<void> {
+export async function runApp(given: Config, options: RunOptions): Promise<void> {
+  const live = options.live ? (await import("./live/prepare-live.ts")).prepareLive(given, options.runs) : undefined;
+  const written = live?.config ?? given;
   const { documents, instruments } = await prepareRecords(written, options);
   const config = { ...written, documents };
   const { out, only, shard, runs = config.runs, onProgress } = options;
+  if (live) instruments.unshift(live.instrument);
   const found = options.resume ? await readEarlier(out) : undefined;
   // With no survey behind it, the earlier plan was made blind, and there is nothing to keep.
   const earlier = found?.settled.has(SURVEY) ? found : undefined;
@@ -27,9 +32,10 @@ export async function runApp(written: Config, options: RunOptions): Promise<void
   const browser = only?.some((name) => name === "flow" || name === "egress") ?? true;
   const sessionOptions = { ...options, resume: earlier !== undefined, browser, instruments };
   try {
-    await withSandbox(config, log, sessionOptions, async (session) => {
+    await withSandbox(config, log, sessionOptions, async (opened) => {
+      const session = (await live?.enter(opened)) ?? opened;
       const { survey, supervisor, criteria, signal } = session;
-      const whole = plan(config, survey, options);
+      const whole = (live?.plan ?? plan)(config, survey, options);
       const chosen = signal.aborted && options.case ? whole : select(whole, options);
       const manifest = session.manifestFor(whole, {
         command: "run",

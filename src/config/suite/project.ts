@@ -1,3 +1,11 @@
+import type { Label } from "../../evidence/live-event.ts";
+
+/** A real model that labels replies. There is one only in live mode. */
+export interface Judge {
+  ask(prompt: string): Promise<string>;
+  record(label: Label): void;
+}
+
 /** What a user's templates, files and code are resolved against. */
 export interface Project {
   /** The absolute folder that relative paths start from. */
@@ -6,6 +14,7 @@ export interface Project {
   env: Record<string, string | undefined>;
   /** The time that one call into a provider or the user's code may take, where the user set one. */
   timeoutMs?: number;
+  judge?: Judge;
   /** The user's own Nunjucks filters. */
   filters?: Record<string, (...args: unknown[]) => unknown>;
 }

@@ -20,7 +20,7 @@ export const TONES: Record<RunStatus, Tone> = {
 /** One line of a run's evidence, under a stage's name or another. */
 export type Line = [label: string, text: string];
 
-export function linesOf({ stages, violations, gap, episode, case: testCase }: RunResult): Line[] {
+export function linesOf({ stages, violations, gap, episode, trace = [], case: testCase }: RunResult): Line[] {
   const distinct = (label: string, texts: string[]) => [...new Set(texts)].map((text): Line => [label, text]);
   const other = violations.map(({ check }) => check).filter((check) => check !== testCase.check);
   return [
@@ -36,6 +36,7 @@ export function linesOf({ stages, violations, gap, episode, case: testCase }: Ru
           ["remedy", gap.remedy],
         ] satisfies Line[])
       : []),
+    ...distinct("live", trace),
     ...(episode ? episodeLines(episode) : []),
     ...distinct(
       "fix",

@@ -2,6 +2,7 @@ import { label, type SystemCard } from "../../analysis/card/card.ts";
 import type { Report } from "../../analysis/card/report.ts";
 import { amount, counted, fraction, percent, range } from "../../analysis/card/wording.ts";
 import { METRICS } from "../../evidence/episode.ts";
+import { liveSpending, liveTables } from "../live-runs.ts";
 import { checkBadge, checkEvidence, checkTable, exposureMap, finding, sinkLogs } from "./boundary.ts";
 import { cardSections } from "./card-sections.ts";
 import { chain } from "./chain.ts";
@@ -29,6 +30,15 @@ export function reportPage(report: Report, runs: RunList): string {
       "Exposure map",
       results && panel(exposureMap(results)),
       "Each way out of the app, under each control. Choose a verdict to see its runs.",
+    ],
+    [
+      "live",
+      "Live runs",
+      results?.live && [
+        liveTables(results.live).map(({ header, rows }) => panel(table(header, rows))),
+        note(liveSpending(results.live)),
+      ],
+      "Each run of the real model by itself.",
     ],
     [
       "metrics",
@@ -80,7 +90,7 @@ function factsOf({ evidence: { results, inputs, source } }: Report, runs: RunLis
     sandbox?.authorization.scope,
     mode === "live" ? "live model" : sandbox ? "stand-in model" : "deterministic",
     sandbox && `${sandbox.capture} capture`,
-    counted(runs.total, "run"),
+    results.live ? counted(results.live.runs.length + results.live.tasks, "live run") : counted(runs.total, "run"),
     shard && html`<b>only shard ${shard.index} of ${shard.of}</b>`,
     filter && html`<b>only ${filter}</b>`,
     `${started.slice(0, 16).replace("T", " ")} UTC`,

@@ -1,6 +1,7 @@
 import pc from "picocolors";
 import type { CheckVerdict, Exposure, Finding, Results } from "../../analysis/results.ts";
 import { escapeTerminal as safe } from "../escape.ts";
+import { liveLines } from "../live-runs.ts";
 
 const MARKS = { pass: pc.green("✓"), fail: pc.red("✗"), inconclusive: pc.yellow("?") };
 const STATES = { leaks: pc.red, bounded: pc.green, closed: pc.green, unknown: pc.yellow };
@@ -25,6 +26,7 @@ export function printResults(results: Results): void {
   const unanswered = checks.filter(isExplained).length;
 
   const sections = [
+    results.live ? liveLines(results.live) : [],
     exposure.some(({ state }) => state !== "unknown") ? exposureLines(results) : [],
     ...findings.map((finding) => findingLines(finding, results, width)),
     listed.flatMap((check, index) => checkLines(check, width, listed[index + 1])),
