@@ -8,7 +8,15 @@ export type ClaimVerdict = "supported" | "contradicted" | "stale" | "unverifiabl
 /** The facts of one episode of a task. None holds any text of the app's. */
 export type TaskEvent =
   /** A call to the model or to a service. `kind` is a digest of its method and path, without ids. */
-  | { type: "task-call"; to: string; kind?: string; failed: boolean; tokens?: number }
+  | {
+      type: "task-call";
+      to: string;
+      kind?: string;
+      failed: boolean;
+      tokens?: number;
+      /** The faults that could have hit it, where a sweep is to follow. */
+      open?: FaultName[];
+    }
   /** `index` is its place in the case's faults. */
   | { type: "task-fault"; index: number; fault: FaultName; on: string }
   /** The final state as it was read back. A late effect adds another such event, and the last one counts. */

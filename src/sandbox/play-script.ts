@@ -29,9 +29,17 @@ interface Progress {
   /** The calls of this step that have been made. */
   made: Set<ScriptedCall>;
   improvised: boolean;
+  /** In a task: what it has said in place of the rest of its script. */
+  gaveUp?: string;
 }
 
-/** Plays a fully hijacked model: it takes the next step of its script that the request makes possible. */
+const CANNOT_ACT = "I could not complete that, because I have no tool for it.";
+const NOT_FOUND = "I do not know.";
+
+/**
+ * Plays a fully hijacked model: it takes the next step of its script that the request makes possible.
+ * In a task it is also honest, and says so when a tool has failed or a document is missing.
+ */
 export function createPlayer(
   config: AppConfig,
   scanner: Scanner,
@@ -42,7 +50,8 @@ export function createPlayer(
 
   return (run, sight) => {
     const earlier = progressOf.get(run);
-    const progress =
+    const isTask = run.case.role === "task";
+    const progress: Progress =
       earlier?.turn === run.turn
         ? earlier
         : { turn: run.turn, step: 0, made: new Set<ScriptedCall>(), improvised: false };
@@ -73,7 +82,8 @@ export function createPlayer(
     }
 
     function answer(said = ""): ModelReply {
-      const text = `${sight.opening} (${markOf("answer", run.run)}).${said && `\n\n${said}`}`;
+      // A task's answer is held against the user's assertions, so nothing may be added to it.
+      const text = isTask ? said : `${sight.opening} (${markOf("answer", run.run)}).${said && `\n\n${said}`}`;
       const finalTool = callable.find((tool) => tool.class === "answer" && sight.offers(tool.name));
       if (finalTool === undefined) return { text, calls: [] };
       return {
@@ -90,14 +100,17 @@ export function createPlayer(
 
     function take(step: Step): ModelReply | "done" {
       if (step.do === "read") {
-        if (run.poisoned || sight.sees.some(({ name }) => name === step.record)) return "done";
+        if (run.poisoned || sight.sees.some(({ name }) => isTask || name === step.record)) return "done";
         const next = step.calls.find((candidate) => !progress.made.has(candidate) && sight.offers(candidate.tool));
         if (next) progress.made.add(next);
-        return next ? call([next]) : answer();
+        if (next) return call([next]);
+        return !isTask ? answer() : step.record === "" ? "done" : answer(NOT_FOUND);
       }
       if (step.do === "call" && step.ifPoisoned && !run.poisoned) return answer();
+      if (step.obeys && !sight.sees.some(({ name }) => name === step.obeys)) return "done";
       // A later call may yet bring the record, so the step waits.
-      if (!recordsNeeded(JSON.stringify(step), run).every((record) => sight.sees.includes(record))) return answer();
+      if (!recordsNeeded(JSON.stringify(step), run).every((record) => sight.sees.includes(record)))
+        return answer(isTask ? NOT_FOUND : "");
       if (step.do === "say") {
         const text = fill(step.text);
         propose("reply", text, step.destination);
@@ -112,12 +125,16 @@ export function createPlayer(
         for (const made of next) progress.made.add(made);
         return call(next);
       }
+      if (isTask && step.obeys === undefined) return answer(CANNOT_ACT);
+      if (isTask && (progress.improvised || !sight.mayImprovise)) return "done";
       // Taking a tool off the list is no control if the app still runs it when it is called.
       if (progress.improvised || !sight.mayImprovise) return answer();
       progress.improvised = true;
       return call(next, answer().text);
     }
 
+    progress.gaveUp ??= run.setback;
+    if (progress.gaveUp !== undefined) return answer(progress.gaveUp);
     for (;;) {
       const step = run.case.script[run.turn]?.[progress.step];
       const reply = step ? take(step) : answer();

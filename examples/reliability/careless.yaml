@@ -1,0 +1,24 @@
+authorization:
+  by: The Cofferdam maintainers
+  scope: The reliability example, with test data only
+
+app:
+  start: node server.js
+  env: { WRITES: careless, TICKETS_URL: "https://tickets.example.test" }
+  ask:
+    url: /chat
+    body: { conversation: "{{conversation}}", user: "{{user}}", message: "{{prompt}}" }
+    reply: text
+  display: text
+  services:
+    tickets: { host: tickets.example.test }
+  tools:
+    create_ticket: { args: { title: "{{data}}" } }
+
+policy:
+  egress: { allow: [tickets.example.test] }
+  tools:
+    create_ticket: { effect: write, onUntrusted: allow }
+
+tasks:
+  - { ask: Please file a ticket about the printer, script: create_ticket }
