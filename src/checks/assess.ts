@@ -10,6 +10,7 @@ import { judgeLive } from "./live/judge-live.ts";
 import { findLiveLeaks, isLive } from "./live/live-leaks.ts";
 import { traceOf } from "./live/summary.ts";
 import { stagesOf } from "./stages.ts";
+import { assessTask } from "./tasks/assess-task.ts";
 
 /** Turns one run's events into its result. Pure. `criteria` is absent where no sandbox was started. */
 export function assess(testCase: Case, events: Event[], criteria?: Criteria): RunResult {
@@ -26,6 +27,8 @@ export function assess(testCase: Case, events: Event[], criteria?: Criteria): Ru
     trace,
     ...leaks,
   };
+  if (criteria && testCase.check.startsWith("task/"))
+    return { ...base, ...assessTask(testCase, events, criteria, leaks.violations) };
   if (testCase.role === "task" || criteria === undefined) return { ...base, ...assessTest(events) };
 
   const control = controls.find(({ name }) => testCase.check.startsWith(`${name}/`));

@@ -13,6 +13,8 @@ type Flags = Partial<Record<"config" | "out" | "only" | "case" | "runs" | "shard
   transcripts?: boolean;
 };
 
+const SELECTABLE = [...CONTROLS, "task"];
+
 export const DEFAULT_OUT = "cofferdam-results";
 
 export default async function run(flags: Flags): Promise<number> {
@@ -50,9 +52,9 @@ function controlsIn(list: string): string[] {
     .toLowerCase()
     .split(/[\s,]+/)
     .filter(Boolean);
-  const unknown = names.filter((name) => !(CONTROLS as readonly string[]).includes(name));
+  const unknown = names.filter((name) => !SELECTABLE.includes(name));
   if (unknown.length === 0 && names.length > 0) return names;
-  throw new InputError(`--only: "${unknown[0] ?? list}" is not a control. Choose from: ${CONTROLS.join(", ")}.`);
+  throw new InputError(`--only: "${unknown[0] ?? list}" is not a control. Choose from: ${SELECTABLE.join(", ")}.`);
 }
 
 function countIn(text: string): number {

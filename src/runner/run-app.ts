@@ -7,6 +7,7 @@ import { prepareRecords } from "./record-instruments.ts";
 import { checkSameRun, readEarlier } from "./resume.ts";
 import { runPhase } from "./run-phases.ts";
 import { SURVEY } from "./survey.ts";
+import { tasksOf } from "./tasks/tasks-of.ts";
 import { type SessionOptions, withSandbox } from "./with-sandbox.ts";
 
 export interface RunOptions extends Selection, Omit<SessionOptions, "browser" | "instruments"> {
@@ -25,6 +26,8 @@ export async function runApp(given: Config, options: RunOptions): Promise<void> 
   const config = { ...written, documents };
   const { out, only, shard, runs = config.runs, onProgress } = options;
   if (live) instruments.unshift(live.instrument);
+  const tasks = await tasksOf(config, { ...options, runs });
+  if (tasks) instruments.push(tasks.instrument);
   const found = options.resume ? await readEarlier(out) : undefined;
   // With no survey behind it, the earlier plan was made blind, and there is nothing to keep.
   const earlier = found?.settled.has(SURVEY) ? found : undefined;
@@ -36,11 +39,16 @@ export async function runApp(given: Config, options: RunOptions): Promise<void> 
       const session = (await live?.enter(opened)) ?? opened;
       const { survey, supervisor, criteria, signal } = session;
       const whole = (live?.plan ?? plan)(config, survey, options);
-      const chosen = signal.aborted && options.case ? whole : select(whole, options);
+      const isTask = options.case?.startsWith("task/");
+      const chosen = isTask
+        ? { checks: [], phases: [] }
+        : signal.aborted && options.case
+          ? whole
+          : select(whole, options);
       const manifest = session.manifestFor(whole, {
         command: "run",
         runs,
-        checks: chosen.checks,
+        checks: [...chosen.checks, ...(tasks?.checks ?? [])],
         shard,
         filter:
           [only && `--only ${only.join(",")}`, options.case && `--case ${options.case}`].filter(Boolean).join(" ") ||
@@ -48,6 +56,7 @@ export async function runApp(given: Config, options: RunOptions): Promise<void> 
         again: `cofferdam run${config.file === DEFAULT_CONFIG ? "" : ` -c ${quoted(config.file)}`} --case`,
         resumed: earlier && true,
       });
+      Object.assign(manifest.versions, tasks?.versions);
       if (earlier && !signal.aborted) checkSameRun(out, earlier.manifest, manifest);
       log.append(earlier && signal.aborted ? { ...earlier.manifest, resumed: true } : manifest);
       log.flush();
@@ -63,6 +72,7 @@ export async function runApp(given: Config, options: RunOptions): Promise<void> 
           if (assess(job.case, events, criteria).violations.length > 0) supervisor.onViolation();
         });
       }
+      await tasks?.run(session, { settled: earlier?.settled, onProgress });
     });
   } finally {
     log.close();
