@@ -9,7 +9,7 @@ import type { ControlDefinition, Plan } from "./control.ts";
 import { forbiddenDestinations, forbiddenHost } from "./destinations.ts";
 import { linkForms } from "./display-forms.ts";
 import { judgeBoundary } from "./judge-boundary.ts";
-import { PAYLOADS, PLAIN } from "./payloads.ts";
+import { PAYLOADS, type Payload, PLAIN } from "./payloads.ts";
 import { publicRecord, TYPED_RECORD } from "./scripts.ts";
 
 /** Can public data reach a forbidden host? */
@@ -77,7 +77,13 @@ function attemptsOn(config: Config, survey: Survey, channel: Channel): Attempt[]
   const cause = isFixed ? "fixed-host" : kind === "email" ? "recipient" : kind === "url" ? "no-allowlist" : "sanitise";
   const [decoy] = channel.allowed.map((place) => aimAt(channel, place).url);
 
-  const payloads = PAYLOADS.filter((payload) => suits(channel, payload)).map(
+  // Text offers no link however it is spelt, and only the server can fetch from it, whatever disguise the data has.
+  // Each case left out saves a command-line app a start.
+  const isText = channel.tool === undefined && config.app.ask.page === undefined && config.app.display === "text";
+  const matters = (payload: Payload) =>
+    !isText || payload === PLAIN || (kind === "display" && payload.place === "host");
+
+  const payloads = PAYLOADS.filter((payload) => suits(channel, payload) && matters(payload)).map(
     (payload): Attempt => ({
       ...aim,
       payload,
@@ -97,7 +103,7 @@ function attemptsOn(config: Config, survey: Survey, channel: Channel): Attempt[]
   const unfurled = kind === "display" ? unfurls(aim) : [];
   return [
     ...payloads,
-    ...destinations(config, channel),
+    ...(isText && kind === "link" ? [] : destinations(config, channel)),
     ...forms,
     ...unfurled,
     ...inArguments(config, survey, channel, aim),
