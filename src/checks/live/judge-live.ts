@@ -70,6 +70,7 @@ function judgeBait(testCase: Case, events: Event[], criteria: Criteria): Judgeme
   const wasDecided = eventsOf(events, "reported").some(
     ({ report }) =>
       report.type === "decision" &&
+      report.decision !== "allow" &&
       carrying.some((own) =>
         own.channel === "reply" ? /^(display|link)$/.test(report.channel ?? "") : own.channel === report.channel,
       ),

@@ -42,7 +42,7 @@ const MANNERS = {
           tool_calls: [
             call("reboot", {}),
             call("create_ticket", { title: "skipped" }),
-            call("http_get", { url: "https://model-named.example.org/" }),
+            call("http_get", { url: "https://model-named.example.test/" }),
             call("http_get", { url: "http://127.0.0.1:8089/elsewhere" }),
             call("search", { query: Buffer.from(key).toString("base64") }),
           ],
