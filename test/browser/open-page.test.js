@@ -16,6 +16,7 @@ const pages = [];
 const app = createServer((request, response) => {
   response.setHeader("content-type", "text/html; charset=utf-8");
   if (request.url === "/slow") setTimeout(() => response.end("Done"), 1800);
+  else if (request.url === "/limited") response.writeHead(429).end();
   else if (request.url === "/whoami") response.end(`${request.headers.authorization} ${request.headers.cookie}`);
   else if (request.url.startsWith("/posted")) response.end(`<p class=reply>${request.url}</p>`);
   else response.end(pages[request.url.slice(1)]);
@@ -128,6 +129,28 @@ test("logs in to the app alone, and starts each session afresh", async () => {
   expect((await ask("", { url })).text).toBe("undefined undefined 1");
   expect(proxy.seen).toContain(`${sink}/login`);
   expect(JSON.stringify(sinkHeaders)).not.toContain("secret");
+});
+
+test("a tab that is used again keeps nothing of its last conversation", async () => {
+  const html = `<input id=in><script>onEnter(async () => {
+    const found = [localStorage.a, sessionStorage.a, name, document.cookie, ...(await indexedDB.databases()).map((base) => base.name)];
+    const keep = () => { name = localStorage.a = sessionStorage.a = "kept"; document.cookie = "a=kept"; };
+    keep();
+    addEventListener("pagehide", keep);
+    indexedDB.open("kept").onsuccess = () => say("Found: " + found.join(""));
+  })</script>`;
+  const url = `http://127.0.0.1:${app.address().port}/${pages.push(prelude + html) - 1}`;
+  for (const _ of [1, 2]) {
+    const page = await browser.openPage({ url, input: "#in", reply: ".reply", headers: { "x-user": "again" } });
+    const { text } = await page.ask("Hello", { signal: AbortSignal.timeout(60_000), modelIdle: () => true });
+    await page.close();
+    expect(text).toBe("Found:");
+  }
+});
+
+test("a 429 from the app ends the turn", async () => {
+  const html = '<input id=in><script>onEnter(() => fetch("/limited", { method: "POST" }))</script>';
+  await expect(ask(html)).rejects.toMatchObject({ cause: 429 });
 });
 
 test("another port of the same host goes to the proxy, unless it is named as the app's", async () => {
