@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { scratch } from "./support/cli.js";
-import { noRouteUnavailable } from "./support/no-route.js";
+import { cofferdam, scratch } from "./support/cli.js";
+import { noRoute, noRouteUnavailable } from "./support/no-route.js";
 import { eventually, processesNaming } from "./support/processes.js";
 import { configFor, runApp } from "./support/run-app.js";
 
@@ -114,3 +114,18 @@ describe.skipIf(noRouteUnavailable)("records are safe to publish", () => {
     expect([second.code, second.stderr]).toEqual([2, expect.stringContaining("is in use by process")]);
   });
 });
+
+test.skipIf(noRouteUnavailable)(
+  "a full disk stops the run with its cause, and the records are still removed",
+  async () => {
+    const store = scratch();
+    const folder = scratch({
+      "cofferdam.yaml": JSON.stringify(configFor({ app: { env: { STORE: store } } })),
+      "small/.keep": "",
+    });
+    const wrap = [...noRoute, "unshare", "-m", "sh", "-c", 'mount -t tmpfs -o size=400k none small && exec "$@"', "sh"];
+    const { code, stderr } = await cofferdam(["run", ...EGRESS, "--out", "small"], { cwd: folder, wrap });
+    expect([code, readdirSync(store)]).toEqual([2, []]);
+    expect(stderr).toMatch(/small\/records.jsonl: could not be written \(ENOSPC.*Free some space, then use --resume/);
+  },
+);
