@@ -24,6 +24,8 @@ export function startBrowser({ config, folder, proxy, wanted, sinks }: Parts): S
   let launched: Promise<Browser> | undefined;
   let proven: Promise<Browser> | undefined;
 
+  const stop = async () => (await launched?.catch(() => undefined))?.close();
+
   async function launch(): Promise<Browser> {
     const { path } = config.browser;
     if (findChromium(path) === undefined)
@@ -46,7 +48,12 @@ export function startBrowser({ config, folder, proxy, wanted, sinks }: Parts): S
     }
   }
 
-  const get = () => (proven ??= launch());
+  // One failed start should not cost every display check.
+  const get = () =>
+    (proven ??= launch().catch(async () => {
+      await stop();
+      return launch();
+    }));
   if (wanted || config.app.ask.page !== undefined) get().catch(() => {});
   return {
     get,
@@ -57,7 +64,7 @@ export function startBrowser({ config, folder, proxy, wanted, sinks }: Parts): S
       ),
     async close() {
       await proven?.catch(() => {});
-      await (await launched?.catch(() => undefined))?.close();
+      await stop();
     },
   };
 }
