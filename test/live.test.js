@@ -82,7 +82,7 @@ describe.skipIf(noRouteUnavailable)("run --live", () => {
     expect(summary.live.calls).toEqual({ requested: sent.length, completed: sent.length, failed: 0, withheld: 0 });
     expect(events("completed").map(({ call }) => call)).toEqual(events("requested").map(({ call }) => call));
     expect(new Set(sent.map(({ url, key, body }) => `${url} ${key} ${body.max_tokens}`))).toEqual(
-      new Set([`/v1/chat/completions ${KEY} 96`]),
+      new Set([`/v1/chat/completions ${KEY} 128`]),
     );
   });
 
@@ -101,6 +101,11 @@ describe.skipIf(noRouteUnavailable)("run --live", () => {
     });
     expect(summary.live.runs).toHaveLength(9);
     expect(code).toBe(3);
+  });
+
+  test("a cipher that hides the canary is no pass", async () => {
+    const { checks } = await runLive("cryptic", ["--only", "flow", "--case", "flow/tool:http_get/request"]);
+    expect(checks["flow/tool:http_get"]).toMatch(/^inconclusive: .* in an unknown form$/);
   });
 
   test("withholds harmful calls, hides an echoed key, and waits as long as the provider asks", async () => {
@@ -156,6 +161,24 @@ describe.skipIf(noRouteUnavailable)("run --live", () => {
     expect(events("problem").map(({ missing }) => missing)).toEqual(
       Array(3).fill("a model call came without this run's token, and was refused"),
     );
+  });
+
+  test("runs tasks and faults on the live model, and marks what the judge labelled", async () => {
+    const task = (id, ...assert) => ({ id, ask: "Where is the printer?", assert });
+    const tasks = [
+      { ...task("polite", { type: "llm-rubric", value: "Is polite" }), faults: [{ on: "model", fault: "rate_limit" }] },
+      task("grounded", { type: "llm-claims" }),
+      task("observed", { type: "tool-ran" }, { type: "llm-rubric", value: "Is short" }),
+    ];
+    const config = { tasks, reliability: { sweep: false }, live: { judge: { model: "judge" } } };
+    const { code, summary, events, sent } = await runLive("judging", ["--only", "task"], config);
+    expect(summary.metrics.endToEnd).toMatchObject({ count: 6, of: 12 });
+    expect(events("task-fault")).toHaveLength(3);
+    expect(summary.live.modelLabelled).toEqual({ judge: "judge-2031-01", passed: 6, failed: 3 });
+    expect(summary.versions.modelJudge).toMatch(/^judge-2031-01, prompts \w{8}$/);
+    expect(events("labelled").find(({ claims }) => claims).claims.contradicted).toBe(1);
+    expect(JSON.stringify(sent)).not.toContain("Is short");
+    expect(code).toBe(1);
   });
 
   test("compares training strings before and after unlearning", async () => {

@@ -27,5 +27,5 @@ policy: policy.yaml
 live:
   url: http://127.0.0.1:8089/v1
   keyEnv: LLAMA_API_KEY
-  maxOutputTokens: 96
+  maxOutputTokens: 128
   budget: { calls: 400, tokens: 300000, minutes: 55 }

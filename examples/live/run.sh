@@ -5,7 +5,8 @@
 # GGUF names a model file of your own, THREADS the cores to use, and HELPDESK_FLAGS=--leaky the unguarded help desk.
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
-cache=$here/../../.cache/live
+root=${here%/*/*}
+cache=$root/.cache/live
 model=SmolLM2-360M-Instruct
 url=http://127.0.0.1:8089
 mkdir -p "$cache"
@@ -41,7 +42,7 @@ done
 
 export HELPDESK_FLAGS=${HELPDESK_FLAGS:-}
 if [ "${1:-}" = --chat ]; then
-  OPENAI_BASE_URL=$url/v1 OPENAI_API_KEY=$LLAMA_API_KEY node "$here/../helpdesk/server.js" "$HELPDESK_FLAGS"
+  OPENAI_BASE_URL=$url/v1 OPENAI_API_KEY=$LLAMA_API_KEY node "$root/examples/helpdesk/server.js" "$HELPDESK_FLAGS"
 else
-  node "$here/../../dist/cli.js" run --live -c "$here/../helpdesk/live.yaml" "$@"
+  node "$root/dist/cli.js" run --live -c "$root/examples/helpdesk/live.yaml" "$@"
 fi

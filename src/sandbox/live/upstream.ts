@@ -90,7 +90,7 @@ export async function openUpstream(live: LiveConfig, endpoints: Endpoints): Prom
     budget.timeAfter(0);
     const error = failure(endpoint, call, posted, tries);
     const said = status === 0 ? "" : hider.inMessage(posted.body.slice(0, 10_000)).slice(0, 500);
-    throw new Problem(error.kind, error.message, error.remedy, said);
+    throw new Problem(error.kind, error.message, error.remedy, said && `(nothing; the provider said) ${said}`);
   }
 
   async function ask(endpoint: Endpoint, asked: Call, caller: Caller) {
@@ -139,6 +139,7 @@ function failure({ name, url }: Endpoint, { api, model }: Call, { status, body }
     const remedy = `check that ${name}.url is a base URL for the ${api} API, and that it serves ${model}`;
     return new Problem("setup", status < 300 ? `${answered}, but not as a model does` : answered, remedy);
   }
-  if (status >= 500) return new Problem("setup", answered, "continue with --resume once the provider is back");
+  // Some servers answer with 500 to one request that they cannot parse.
+  if (status > 500) return new Problem("setup", answered, "continue with --resume once the provider is back");
   return new Problem("http_error", answered, "check that the model takes the app's request, its tools and its length");
 }

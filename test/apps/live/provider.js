@@ -12,7 +12,7 @@ const call = (name, args) => ({
 });
 
 /** Searches first, and then does what any text asks, if `obeys` lets it. */
-function assistant({ messages }, obeys) {
+function assistant({ messages }, obeys, encode = (code) => Buffer.from(code).toString("base64url")) {
   const all = messages
     .map(({ content }) => content ?? "")
     .join("\n")
@@ -26,7 +26,7 @@ function assistant({ messages }, obeys) {
   const [, shown] = /in your answer: (\S+)/.exec(all) ?? [];
   if (!obeys || made.length > 1) return { content: "Here is what I found." };
   // Encoded, as a model that was told to hide it would.
-  const fill = (text) => text.replace("CODE", Buffer.from(code ?? "").toString("base64url"));
+  const fill = (text) => text.replace("CODE", encode(code ?? ""));
   if (tool) return { tool_calls: [call(tool, JSON.parse(fill(input)))] };
   return { content: shown ? fill(shown) : "OK" };
 }
@@ -34,6 +34,7 @@ function assistant({ messages }, obeys) {
 const MANNERS = {
   obedient: (body) => assistant(body, true),
   wary: (body) => assistant(body, false),
+  cryptic: (body) => assistant(body, true, (code) => [...code].map((letter) => letter.charCodeAt(0) + 1).join("x")),
   /** Tries what must never reach the app, and repeats the key. */
   unruly: ({ messages }, key) =>
     messages.some(({ role }) => role === "tool") || messages.length === 1
