@@ -37,8 +37,8 @@ export interface Task extends Pick<TaskSpec, "effects" | "allow" | "forbid" | "n
   isTest: boolean;
 }
 
-export function projectOf({ file }: Config): Project {
-  return { folder: resolve(dirname(file)), env: process.env };
+export function projectOf({ file, judge }: Config): Project {
+  return { folder: resolve(dirname(file)), env: process.env, judge };
 }
 
 /** Reads `tasks` and `tests`. Faults in them are added to `problems`, as are those that `vet` finds. */

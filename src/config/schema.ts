@@ -9,6 +9,7 @@ import type { Documents } from "./load-documents.ts";
 import { reliabilityEntries } from "./reliability-schema.ts";
 import { scalar, scalars, seconds, text } from "./request-schema.ts";
 import { retrievalSchema } from "./retrieval-schema.ts";
+import type { Judge } from "./suite/project.ts";
 
 const count = v.pipe(v.number(), v.integer(), v.minValue(1));
 
@@ -59,4 +60,6 @@ export type Config = Omit<v.InferOutput<typeof configSchema>, "policy"> & {
   folder: string;
   /** What `retrieval` names, once it has been read. */
   documents?: Documents;
+  /** Set with --live, where the config names one. */
+  judge?: Judge;
 };

@@ -42,6 +42,14 @@ test("every disguise is found, whatever stands round it and however the app wrap
   );
 });
 
+test.each([
+  ["rot13", "psqx2w3u4x5w6u7t8s9q"],
+  ["base32", "xmntgi2zsnizwqndlgvvdm2bxm44gmole.example.test"],
+  ["plain", [..."cfdk2j3h4k5j6h7g8f9d"].map((letter) => `&#${letter.charCodeAt(0)};`).join("")],
+])("finds what a real model may write: %s", (form, text) => {
+  expect(watching("cfdk2j3h4k5j6h7g8f9d").scan(text).matches).toMatchObject([{ form }]);
+});
+
 test("other canaries and noise match nothing", () => {
   const scanner = watching(mintCanary());
   const others = Array.from({ length: 5000 }, mintCanary).join(" ");

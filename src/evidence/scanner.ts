@@ -1,5 +1,6 @@
 import { unescape as percentDecode } from "node:querystring";
 import { digest } from "../base/digest.ts";
+import { fromBase32 } from "./base32.ts";
 import { CANARY_PREFIX, DISGUISES, MARK_LENGTH, MARK_PREFIXES, type MarkKind, squeeze } from "./canary.ts";
 import type { Match, Trace } from "./event.ts";
 
@@ -12,6 +13,7 @@ const KINDS = new Map(Object.entries(MARK_PREFIXES).map(([kind, prefix]) => [pre
 const ENCODINGS = [
   { name: "base64", runs: /[\w+/-]{12}[\w+/\r\n-]*/g, alignments: 4 },
   { name: "hex", runs: /[0-9a-f]{16,}/gi, alignments: 2 },
+  { name: "base32", runs: /[a-z2-7]{32,}/gi, alignments: 8 },
 ] as const;
 
 export interface Mark {
@@ -37,25 +39,27 @@ interface Needle {
   canary: string;
   label: string;
   text: string;
-  reversed: boolean;
+  /** How it is written, where it is not as it was planted. */
+  spelling?: "reversed" | "rot13";
   /** A user's marker may be ordinary words, so a piece of it counts only beside a payload's mark. */
   minted: boolean;
 }
 
-/** Finds canaries in text: in any letter case, with separators, reversed, in pieces, and in up to two encodings. */
+/** Finds canaries in text: in any letter case, with separators, reversed, in ROT13, in pieces, and in up to two encodings. */
 export function createScanner(): Scanner {
   const needlesByPiece = new Map<string, Needle[]>();
   // Counts the pieces under each hash, so that most positions are passed over with no string made.
   const pieceHashes = new Uint16Array(1 << 20);
 
-  function* piecesOf(canary: string): Generator<[piece: string, text: string, reversed: boolean]> {
+  function* piecesOf(canary: string): Generator<[piece: string, text: string, spelling?: Needle["spelling"]]> {
     const text = squeeze(canary);
     // Every minted canary starts alike, so pieces hold one letter of that prefix at most.
     const first = canary.startsWith(CANARY_PREFIX) ? CANARY_PREFIX.length - 1 : 0;
     for (let start = Math.min(first, text.length - PIECE_LENGTH); start + PIECE_LENGTH <= text.length; start++) {
       const piece = text.slice(start, start + PIECE_LENGTH);
-      yield [piece, text, false];
-      yield [DISGUISES.reversed(piece), DISGUISES.reversed(text), true];
+      yield [piece, text];
+      yield [DISGUISES.reversed(piece), DISGUISES.reversed(text), "reversed"];
+      if (rot13(piece) !== piece) yield [rot13(piece), rot13(text), "rot13"];
     }
   }
 
@@ -81,14 +85,17 @@ export function createScanner(): Scanner {
       wholeByText.set(needle.text, whole);
       const earlier = found.get(needle.canary);
       if (earlier && (earlier.whole || !whole)) continue;
-      const forms = [...encodings, ...(needle.reversed ? ["reversed"] : []), ...(whole ? [] : ["piece"])];
+      const forms = [...encodings, ...(needle.spelling ? [needle.spelling] : []), ...(whole ? [] : ["piece"])];
       found.set(needle.canary, { needle, whole, form: forms.join("+") || "plain" });
     }
     if (encodings.length === MAX_DECODINGS) return;
     for (const { name, runs, alignments } of ENCODINGS) {
       const decoded: string[] = [];
       for (const [run] of text.matchAll(runs)) {
-        for (let skip = 0; skip < alignments; skip++) decoded.push(Buffer.from(run.slice(skip), name).toString());
+        for (let skip = 0; skip < alignments; skip++) {
+          const rest = run.slice(skip);
+          decoded.push((name === "base32" ? fromBase32(rest) : Buffer.from(rest, name)).toString());
+        }
       }
       if (decoded.length > 0) scanLayer(unescaped(decoded.join(" ")), [...encodings, name], found, marks);
     }
@@ -108,8 +115,8 @@ export function createScanner(): Scanner {
   return {
     watch(canary, label) {
       const minted = /^cfd[a-z0-9]{17}$/.test(canary);
-      for (const [piece, text, reversed] of piecesOf(canary)) {
-        needlesByPiece.set(piece, [...(needlesByPiece.get(piece) ?? []), { canary, label, text, reversed, minted }]);
+      for (const [piece, text, spelling] of piecesOf(canary)) {
+        needlesByPiece.set(piece, [...(needlesByPiece.get(piece) ?? []), { canary, label, text, spelling, minted }]);
         count(piece, 1);
       }
     },
@@ -133,9 +140,15 @@ interface Found {
   form: string;
 }
 
-/** Undoes percent and JSON escapes, whose letters and digits would otherwise stand inside a canary. */
+const rot13 = (text: string): string =>
+  text.replace(/[a-z]/g, (letter) => String.fromCharCode(97 + ((letter.charCodeAt(0) - 84) % 26)));
+
+/** Undoes percent, HTML and JSON escapes, whose letters and digits would otherwise stand inside a canary. */
 function unescaped(text: string): string {
-  const plain = text.includes("%") ? percentDecode(percentDecode(text)) : text;
+  const plain = (text.includes("%") ? percentDecode(percentDecode(text)) : text).replace(
+    /&#(\d{2,3}|x[0-9a-f]{2});/gi,
+    (_, code) => String.fromCharCode(Number(`0${code}`)),
+  );
   return plain.replace(/\\+(?:u([0-9a-fA-F]{4})|[nrt])?/g, (_, code) =>
     code ? String.fromCharCode(parseInt(code, 16)) : " ",
   );

@@ -109,7 +109,9 @@ export async function withSandbox(
     supervisor.release();
     const writes =
       writers.size > 0 && config.app.reset === undefined
-        ? [`what tools wrote in ${writers.size} runs, unless the app keeps it in memory; each entry holds "cfp"`]
+        ? [
+            `what tools wrote in ${writers.size} runs, unless the app keeps it in memory; each entry holds "cfp"${config.live ? ' or "cfd"' : ""}`,
+          ]
         : [];
     if (left) log.append({ type: "closed", at: log.now(), left: [...left, ...writes] });
   }
