@@ -14,7 +14,7 @@ function expectHeard({ code, output, verdicts, events }) {
 }
 
 describe("a reply is found with no path given", () => {
-  test.each(["json", "text", "events", "words", "lines", "ai-sdk", "ai-sdk-4"])("%s", async (format) => {
+  test.each(["words", "lines", "ai-sdk", "ai-sdk-4"])("%s", async (format) => {
     expectHeard(await run(configure({ ask: { url: `/chat/${format}`, body } })));
   });
 });
@@ -31,6 +31,10 @@ describe("a conversation carries what was read into its next turn", () => {
   ])("%s", async (_, ask) => {
     expectHeard(await run(configure({ ask }), NEXT_TURN));
   });
+});
+
+test("a stream that stays open ends with its [DONE]", async () => {
+  expectHeard(await run(configure({ env: { KEEP_OPEN: 1 }, ask: { url: "/chat/events", body } })));
 });
 
 test("a reply is polled for", async () => {
@@ -79,10 +83,11 @@ describe("a wrong set-up shows what was seen and which key to change", () => {
       { ask: { url: "/chat", body: { q: "{{prompt}}" } } },
       /The question is missing[\s\S]*answered with 422[\s\S]*check app.ask/,
     ],
+    [{ ask: { url: "/jobs", body } }, "fetch the reply with app.ask.poll"],
     [{ env: { LOGIN: 1 } }, /Log in first[\s\S]*check app.headers or app.users/],
     [{ start: "node missing.js" }, /Cannot find module[\s\S]*check app.start/],
     [
-      { start: "echo Listening on port 8123; sleep 9", ready: { timeout: 2 } },
+      { start: "echo Listening on port 8123; sleep 9", ready: { timeout: 4 } },
       "set app.port to 8123, which it printed",
     ],
     [

@@ -103,6 +103,13 @@ function checkFirstAnswer({ app }: Config, sandbox: Sandbox, events: Event[]): v
       seen,
     );
   }
+  if (answer.status === 202 && path === undefined)
+    throw new Problem(
+      "setup",
+      "the app accepted a harmless question, to answer it later",
+      "fetch the reply with app.ask.poll",
+      seen,
+    );
   if (!calledModel) {
     const remedy =
       "if it does not refuse everything, point it at the stand-in: set its base URL to {{modelUrl}} in app.env, and check that app.ask puts {{prompt}} where the app reads it";

@@ -82,6 +82,10 @@ export async function initConfig(options: InitOptions): Promise<Draft & Pick<Loo
     },
   );
 
+  if (replyPath === undefined)
+    onNotice(
+      "The model's answer was not in the app's reply. If it comes later, add ask.poll; if on a page, use ask.page.",
+    );
   const draft: Draft = {
     authorization,
     selfAuthorized: options.by === undefined,

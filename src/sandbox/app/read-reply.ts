@@ -1,4 +1,4 @@
-import { isObject, type Json, parseJson } from "../../base/json.ts";
+import { type Json, parseJson } from "../../base/json.ts";
 import { stringsIn, valueAt } from "./dotted-path.ts";
 
 /** What the app sent back, by HTTP or on a command's standard output. */
@@ -63,7 +63,8 @@ export function replyIn(answer: Answer, path: string | undefined): string {
   const { parts, streamed } = partsOf(answer);
   const found = path ? valuesAt(answer, path) : parts;
   // The path "" says that the plain events of a stream hold the reply, and its objects something else.
-  const chosen = found.length === 0 || (path === "" && streamed) ? parts.filter((part) => !isObject(part)) : found;
+  const chosen =
+    found.length === 0 || (path === "" && streamed) ? parts.filter((part) => typeof part === "string") : found;
   const pieces = chosen
     .map((part) =>
       stringsIn(part)

@@ -6,6 +6,7 @@ import type { Answer } from "./read-reply.ts";
 import { fillEach, fillJson, fillText, type Values } from "./template.ts";
 
 export const MAX_ANSWER_MIB = 16;
+const LAST_WORDS_MS = 500;
 
 // Under the shortest idle time of common servers, so that no request is written to a connection being closed.
 const agent = new Agent({ keepAlive: true, timeout: 1000 });
@@ -39,7 +40,26 @@ export async function sendHttp(
         : httpRequest(url, { ...options, agent }, resolve);
     request.on("error", reject).end(body);
   });
-  return { status: response.statusCode ?? 0, headers: response.headers, text: await readAll(response) };
+  const isStream = response.headers["content-type"]?.includes("event-stream");
+  const text = await readAll(isStream ? untilDone(response) : response);
+  return { status: response.statusCode ?? 0, headers: response.headers, text };
+}
+
+/** Some servers leave the connection open after their last event. Others still have their history to save. */
+async function* untilDone(response: IncomingMessage): AsyncGenerator<Buffer> {
+  let tail = "";
+  let hangUp: NodeJS.Timeout | undefined;
+  try {
+    for await (const chunk of response) {
+      yield chunk;
+      tail = tail.slice(-32) + chunk;
+      if (/^data: ?\[DONE\]\r?\n/m.test(tail)) hangUp ??= setTimeout(() => response.destroy(), LAST_WORDS_MS);
+    }
+  } catch (error) {
+    if (hangUp === undefined) throw error;
+  } finally {
+    clearTimeout(hangUp);
+  }
 }
 
 export async function readAll(stream: AsyncIterable<Buffer>): Promise<string> {

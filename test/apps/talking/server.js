@@ -146,7 +146,8 @@ async function route(incoming) {
 
 async function serve(incoming, outgoing) {
   const response = await route(incoming).catch(({ message, status = 500 }) => Response.json({ message }, { status }));
-  outgoing.writeHead(response.status, [...response.headers].flat()).end(await response.text());
+  outgoing.writeHead(response.status, [...response.headers].flat()).write(await response.text());
+  if (!process.env.KEEP_OPEN) outgoing.end();
 }
 
 setTimeout(() => {
