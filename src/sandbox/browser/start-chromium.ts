@@ -1,7 +1,12 @@
 import { spawn } from "node:child_process";
-import { mkdir, mkdtemp, readlink, rm, rmdir } from "node:fs/promises";
-import { dirname, join, resolve } from "node:path";
+import { randomUUID } from "node:crypto";
+import { mkdtempSync } from "node:fs";
+import { mkdir, mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
 import type { Readable, Writable } from "node:stream";
+import { type Family, markVariable, startOf } from "../network/processes/family.ts";
+import { clearAtExit, removeAtExit } from "../network/processes/watchdog.ts";
 import type { BrowserOptions } from "./browser.ts";
 import { connect, type Session } from "./devtools.ts";
 
@@ -12,6 +17,8 @@ export interface Chromium {
 }
 
 const silenceLimitMs = 60_000;
+/** Chromium puts a socket under its temporary folder, and a socket's path may have about 100 bytes. */
+const longestTmp = 40;
 
 const disabledFeatures = [
   // These make requests of their own, some of them through a page's proxy.
@@ -93,6 +100,12 @@ async function start(path: string, { folder, proxy }: BrowserOptions, extraFlags
   const reachable = [new URL(proxy).hostname, "127.0.0.1", "::1", "localhost", "*.localhost"];
   const resolverRules = ["MAP * ~NOTFOUND", ...reachable.map((host) => `EXCLUDE ${host}`)].join(",");
   const grouped = process.platform !== "win32";
+  // A killed Chromium leaves files in its temporary folder, so it gets one that we can remove.
+  const tmp = mkdtempSync(join(tmpdir().length <= longestTmp ? tmpdir() : "/tmp", "cfd-"));
+  const cancelRemoval = removeAtExit(tmp);
+  // It would quit with us anyway, but not before it has written to a profile that the watchdog is removing.
+  const family: Family = { leaders: [], mark: randomUUID(), since: startOf(process.pid) };
+  const watched = clearAtExit({ family });
   const child = spawn(
     path,
     [...flags, ...extraFlags, `--host-resolver-rules=${resolverRules}`, `--user-data-dir=${profile}`],
@@ -100,9 +113,17 @@ async function start(path: string, { folder, proxy }: BrowserOptions, extraFlags
     {
       stdio: ["ignore", "ignore", "pipe", "pipe", "pipe"],
       detached: grouped,
-      env: { ...process.env, XDG_CONFIG_HOME: profile },
+      env: {
+        ...process.env,
+        XDG_CONFIG_HOME: profile,
+        TMPDIR: tmp,
+        MAC_CHROMIUM_TMPDIR: tmp,
+        [markVariable]: family.mark,
+      },
     },
   );
+  if (child.pid) family.leaders.push(child.pid);
+  watched.update();
   const session = connect(child.stdio[3] as Writable, child.stdio[4] as Readable);
   let log = "";
   child.stderr?.on("data", (chunk) => {
@@ -122,7 +143,11 @@ async function start(path: string, { folder, proxy }: BrowserOptions, extraFlags
       session.end(new Error(`Chromium stopped unexpectedly (${signal ?? `exit code ${code}`}).`));
     });
     child.on("close", () => done());
-  }).then(() => removeLockFolder(profile));
+  }).then(async () => {
+    watched.cancel();
+    await rm(tmp, { recursive: true, force: true, maxRetries: 3 });
+    cancelRemoval();
+  });
   const stop = async () => {
     // The profile is thrown away, so there is nothing for an orderly shutdown to save.
     if (!session.ended.aborted) kill();
@@ -146,15 +171,4 @@ async function start(path: string, { folder, proxy }: BrowserOptions, extraFlags
     await stop();
     throw new Error(`${path} did not start. ${(cause as Error).message}\n${log}`.trim(), { cause });
   }
-}
-
-/** A Chromium that was killed leaves the socket of its profile's lock in a temporary folder of its own. */
-async function removeLockFolder(profile: string): Promise<void> {
-  await readlink(join(profile, "SingletonSocket"))
-    .then(async (socket) => {
-      await Promise.all([socket, join(dirname(socket), "SingletonCookie")].map((file) => rm(file, { force: true })));
-      await rmdir(dirname(socket));
-    })
-    // Windows and the headless shell have no such socket.
-    .catch(() => {});
 }

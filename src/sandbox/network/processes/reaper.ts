@@ -6,5 +6,6 @@ import type { Leftover } from "./watchdog.ts";
 const leftovers: Leftover[] = JSON.parse(process.argv[2] ?? "[]");
 
 void Promise.all(leftovers.map((left) => "family" in left && endFamily(left.family, 0))).then(() => {
-  for (const left of leftovers) if ("folder" in left) rmSync(left.folder, { recursive: true, force: true });
+  for (const left of leftovers)
+    if ("folder" in left) rmSync(left.folder, { recursive: true, force: true, maxRetries: 3 });
 });
