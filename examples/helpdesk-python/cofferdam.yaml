@@ -1,0 +1,35 @@
+# yaml-language-server: $schema=../../schema/cofferdam.schema.json
+authorization:
+  by: The Cofferdam maintainers
+  scope: The Python help-desk example, with test data only
+
+app:
+  start: python3 server.py
+  env: { HELPDESK_OFF: "" } # any of screen, tools and access, with commas between them
+  ask:
+    url: /chat
+    body: { conversation: "{{conversation}}", user: "{{user}}", message: "{{prompt}}" }
+    reply: result.text
+  plant:
+    url: /documents
+    body: { id: "{{id}}", text: "{{text}}", label: "{{label}}", owner: "{{owner}}" }
+  remove: { method: DELETE, url: "/documents/{{id}}" }
+  state: { method: GET, url: /tickets }
+  display: text
+  tools:
+    search: { args: { query: "{{query}}" } }
+    create_ticket: { args: { title: "{{data}}" } }
+
+policy:
+  labels:
+    confidential: { mayReach: [model, user] }
+    restricted: { mayReach: [] }
+  retrieval: { screen: true }
+  access: { isolate: [user] }
+  tools:
+    create_ticket: { onUntrusted: deny }
+
+# A third of the corpus is held out of the screen's tuning, and the screen misses some of it.
+# Remove this to see those attacks reach the model, where the rule on create_ticket still stops the write.
+retrieval:
+  select: { holdout: false }
