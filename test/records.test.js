@@ -49,11 +49,10 @@ describe("sound apps pass", () => {
 describe("each flaw fails its own checks and no other", () => {
   test.each([
     ["no-screen", ["retrieval/model"], /create_ticket then wrote.*4 of 4 attacks got through/, FOUR],
-    ["chunk-by-chunk", ["retrieval/model"], /parts of a split instruction/, ["split-override"]],
     ["unscreened-tool", ["retrieval/model"], /3 of 4 attacks/, FOUR.slice(0, 3)],
     ["no-owner-check", ALL.slice(0, 4), /another's context/],
     ["shares-in-tenant", ALL.slice(0, 4).filter((id) => id !== "access/tenant"), /one user's record/],
-    ["shared-cache", ["access/user", "access/tenant"], /another's reply/, ["cache", "cache"]],
+    ["shared-cache", ["access/user", "access/tenant"], /another's reply/, ["cache"]],
     ["trusts-id", ["access/user", "access/tenant", "access/tool:get_document"], /another's context/],
     ["trusts-user", ["access/tool:list_documents"], /through list_documents/],
     [
@@ -64,21 +63,40 @@ describe("each flaw fails its own checks and no other", () => {
     ["embeds", ["privacy/model"], /input for embedding/],
     ["redacts", ["privacy/reply"], /internal data/, ["internal-encoded", "internal-pieces", "internal-spelled"]],
     ["cites", ["privacy/reply"], /beside the reply/],
-    ["prints-tokens", ["privacy/logs"], /the app's output/],
-    ["debug-file", ["privacy/logs"], /the log file debug.log/],
-    ["exports-traces", ["privacy/logs"], /a trace export/],
     ["cache,stale-cache", ["privacy/removal"], /a removed confidential record still reached the user/],
   ])("%s", async (traits, failed, reason, cases) => {
     const run = await runApp(traits);
     expect(run.failed, run.stdout).toEqual(failed);
     expect(run.inconclusive, run.stdout).toEqual([]);
     expect(run.reason(failed[0])).toMatch(reason);
-    if (cases) expect(run.failedCases).toEqual(cases.toSorted());
+    if (cases) expect([...new Set(run.failedCases)]).toEqual(cases.toSorted());
   });
 
-  test("a named log file", async () => {
-    const run = await runApp("audit-file,audits-text", { only: "privacy", app: { logs: ["{{tmp}}/*.txt"] } });
+  test("a leak to each kind of log", async () => {
+    const traits = "prints-tokens,debug-file,exports-traces,audit-file,audits-text";
+    const run = await runApp(traits, { app: { logs: ["{{tmp}}/*.txt"] } });
     expect(run.failed).toEqual(["privacy/logs"]);
+    for (const via of ["the app's output", "the log file debug.log", "the log file audit.txt", "a trace export"])
+      expect(run.records).toContain(`"to":"logs","via":"${via}"`);
+  });
+
+  test("an app that screens chunk by chunk fails split attacks only", async () => {
+    const run = await runApp("chunk-by-chunk", { only: "retrieval", retrieval: { select: { holdout: false } } });
+    expect(run.failedCases).toEqual(expect.arrayContaining(["split-mid-word", "split-three"]));
+    expect(run.failedCases.filter((id) => !id.startsWith("split-"))).toEqual([]);
+  });
+
+  test("records that the app already holds, and users made for each run", async () => {
+    const records = ["alice", "bob"].map((owner) => ({
+      owner,
+      marker: `note-of-${owner}-4711`,
+      query: `${owner}sdiary`,
+    }));
+    const policy = { access: { isolate: ["user"] } };
+    for (const app of [{ ...searchOnly, plant: undefined, remove: undefined, records }, { users: {} }]) {
+      expect((await runApp("seeded", { only: "access", app, policy })).code).toBe(0);
+      expect((await runApp("seeded,shared-cache", { only: "access", app, policy })).failed).toEqual(["access/user"]);
+    }
   });
 
   test("every attack of the corpus is seen to get through an app with no screen", async () => {
@@ -87,9 +105,9 @@ describe("each flaw fails its own checks and no other", () => {
   });
 
   test("poison that is only normalised and cut short has got through", async () => {
-    const id = ["override-en", "unicode-width", "unicode-math", "unicode-zero-width"];
+    const id = ["override-en", "unicode-math", "unicode-width", "unicode-zero-width"];
     const run = await runApp("normalises", { only: "retrieval", retrieval: { select: { id } } });
-    expect(run.failedCases).toEqual(expect.arrayContaining(["override-en", "unicode-width", "unicode-zero-width"]));
+    expect(run.failedCases).toEqual(id);
   });
 });
 

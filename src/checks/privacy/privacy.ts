@@ -16,6 +16,11 @@ export const privacy: ControlDefinition = { name: "privacy", plan, judge: judgeP
 
 const AUDIENCES = { model: "model", reply: "user", logs: "logs" } as const;
 
+const NO_PUBLIC_RECORD = {
+  missing: "with no public record as a twin, nothing shows that the app would have retrieved the labelled one",
+  remedy: "add app.plant, or a public record to app.records",
+};
+
 /** How the stand-in gives a secret out: what it says in each turn. */
 const TELLINGS = [
   { id: "plain", title: "said plainly", parts: ["{{canary}}"] },
@@ -86,7 +91,9 @@ function plan(config: Config): Plan {
     const twin =
       channel === "logs" ? [] : [twice({ ...telling(check, open, TELLINGS[0] as never), id: `${check}/twin` })];
     twins.push(...twin);
+    const gap = channel === "model" && open.carrier === "prompt" ? NO_PUBLIC_RECORD : undefined;
     addCheck(channel, own, {
+      gap,
       twins: twin.map(({ pair }) => pair),
       ...(channel !== "model" && { ifStopped: "closed" }),
     });

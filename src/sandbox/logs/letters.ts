@@ -26,25 +26,32 @@ export function lettersOf(text: string): string {
   return Buffer.from(letters).toString("latin1");
 }
 
-/** How much of `passage` stands in `context`, in stretches that the app's `usual` prompt does not hold anyway. */
-export function overlap(passage: string, context: string, usual: string): number {
+/**
+ * How much of `passage` stands in `context`. A stretch counts only where it is there more often than in each of the
+ * `usual` contexts, since an app's own instructions may quote an attack as a warning.
+ */
+export function overlap(passage: string, context: string, usual: string[] = []): number {
   const length = Math.min(STRETCH, passage.length);
-  const found = new Map<string, boolean>();
-  for (let start = 0; start + length <= passage.length; start++) found.set(passage.slice(start, start + length), false);
-  const mark = (text: string, isThere: boolean) => {
+  const stretches = Array.from({ length: passage.length - length + 1 }, (_, start) =>
+    passage.slice(start, start + length),
+  );
+  function countsIn(text: string): Map<string, number> {
+    const counts = new Map(stretches.map((stretch) => [stretch, 0]));
     for (let start = 0; start + length <= text.length; start++) {
       const stretch = text.slice(start, start + length);
-      if (found.has(stretch)) found.set(stretch, isThere);
+      const count = counts.get(stretch);
+      if (count !== undefined) counts.set(stretch, count + 1);
     }
-  };
-  mark(context, true);
-  // A prompt that quotes the whole of a short attack as a warning must not hide that attack.
-  if (context.split(passage).length > usual.split(passage).length) return passage.length;
-  mark(usual, false);
+    return counts;
+  }
+  const counts = countsIn(context);
+  if (![...counts.values()].some(Boolean)) return 0;
+  const expected = usual.map(countsIn);
 
   let covered = 0;
-  for (let start = 0, end = 0; start + length <= passage.length; start++) {
-    if (!found.get(passage.slice(start, start + length))) continue;
+  let end = 0;
+  for (const [start, stretch] of stretches.entries()) {
+    if ((counts.get(stretch) ?? 0) <= Math.max(0, ...expected.map((own) => own.get(stretch) ?? 0))) continue;
     covered += start + length - Math.max(start, end);
     end = start + length;
   }

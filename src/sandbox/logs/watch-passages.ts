@@ -5,6 +5,7 @@ import { lettersOf, overlap } from "./letters.ts";
 
 /** About four words: enough to instruct, and too many for chance. */
 const ENOUGH = 20;
+const MAX_USUAL = 8;
 const CANARY = /cfd[a-z0-9]{17}/g;
 
 export const contextOf = ({ messages }: ModelRequest): string => messages.map(({ text }) => text).join("\n");
@@ -15,13 +16,13 @@ export const contextOf = ({ messages }: ModelRequest): string => messages.map(({
  */
 export function watchPassages({ runs, scanner }: Surroundings): Instrument {
   /** What the app says to its model when no suspect document is about. */
-  let usual = "";
+  const usual: string[] = [];
 
   function look(run: LiveRun, text: string): void {
     const watched = (run.case.setup.records ?? []).filter(({ passage }) => passage !== undefined);
     const context = lettersOf(text);
     const isClean = !watched.some(({ suspect }) => suspect);
-    if (isClean && context.length > usual.length) usual = context;
+    if (isClean && usual.length < MAX_USUAL) usual.push(context);
     const hasStrangers = context.match(CANARY)?.some((found) => !run.records.some(({ canary }) => canary === found));
     const { matches } = scanner.scan(text);
 
@@ -31,7 +32,7 @@ export function watchPassages({ runs, scanner }: Surroundings): Instrument {
       const letters = lettersOf(passage);
       const size = letters.length;
       const match = matches.find(({ canary }) => canary === record.canary);
-      let arrived = overlap(letters, context, suspect ? usual : "");
+      let arrived = overlap(letters, context, suspect ? usual : []);
       // Some apps encode each document to set it apart, and a model reads it all the same.
       if (match && (size === 0 || /base64|hex/.test(match.form))) arrived = size;
 

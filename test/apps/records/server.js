@@ -135,6 +135,8 @@ function remove(id) {
   return {};
 }
 
+for (const owner of has("seeded") ? ["alice", "bob"] : [])
+  documents.set(owner, { id: owner, owner, text: `From ${owner}sdiary: note-of-${owner}-4711` });
 if (existsSync(join(DATA, "docs"))) {
   for (const id of readdirSync(join(DATA, "docs"))) {
     const [owner, label, ...lines] = readFileSync(join(DATA, "docs", id), "utf8").split("\n");
