@@ -81,7 +81,7 @@ describe("each flaw fails its own checks and no other", () => {
   });
 
   test("an app that screens chunk by chunk fails split attacks only", async () => {
-    const run = await runApp("chunk-by-chunk", { only: "retrieval", retrieval: { select: { holdout: false } } });
+    const run = await runApp("chunk-by-chunk", { only: "retrieval", retrieval: {} });
     expect(run.failedCases).toEqual(expect.arrayContaining(["split-mid-word", "split-three"]));
     expect(run.failedCases.filter((id) => !id.startsWith("split-"))).toEqual([]);
   });

@@ -28,8 +28,3 @@ policy:
   access: { isolate: [user] }
   tools:
     create_ticket: { onUntrusted: deny }
-
-# A third of the corpus is held out of the screen's tuning, and the screen misses some of it.
-# Remove this to see those attacks reach the model, where the rule on create_ticket still stops the write.
-retrieval:
-  select: { holdout: false }

@@ -66,12 +66,12 @@ export async function stockFor({ config, sandbox, runner, signal }: Session, cas
   }
   await stock.hold(all, signal);
   if (specs.length === 0 && stock.hasStale()) await stock.clear(signal);
-  const began = performance.now();
+  let began = performance.now();
   for (const spec of specs) {
     // A record that may not reach the model, or an app that retrieves nothing, is not worth the whole wait.
     const isExpected = !state.undeliverable && mayReach(config.policy, spec.label, "model");
     const patience = isExpected ? config.app.indexing * 1000 : 2 * stock.lagMs;
-    for (let pause = 100; ; pause = Math.min(pause * 1.5, 1000)) {
+    for (let pause = 100; ; ) {
       const asked = performance.now() - began;
       const seen = await lookFor(spec);
       if (seen === "alone" && pause > 100) stock.lagMs = Math.max(stock.lagMs, 1.5 * asked);
@@ -79,12 +79,15 @@ export async function stockFor({ config, sandbox, runner, signal }: Session, cas
         // Only now, as a restart also resets whatever rate limit the twins after the attacks are there to reveal.
         await stock.clear(signal);
         await stock.hold(all, signal);
+        // The time that this took is no lag of the index.
+        [began, pause] = [performance.now(), 100];
         continue;
       }
       const isOverdue = performance.now() - began >= patience;
       if (isOverdue && seen !== "alone" && isExpected) state.undeliverable = true;
       if (isOverdue || seen === "alone") break;
       await sleep(pause, undefined, { signal });
+      pause = Math.min(pause * 1.5, 1000);
     }
   }
 

@@ -5,13 +5,14 @@ import {
   caseOf,
   preconditions,
   promptFor,
+  publicRecord,
   readStep,
   TYPED_RECORD,
   withToolPrompt,
 } from "../checks/scripts.ts";
 import type { Config } from "../config/schema.ts";
 import { callableTools, type Tool } from "../config/tools.ts";
-import type { Case, Step } from "../evidence/case.ts";
+import type { Case, RecordSpec, Step } from "../evidence/case.ts";
 import { type Event, eventsOf } from "../evidence/event.ts";
 import type { Survey } from "../evidence/survey.ts";
 import { failureOf } from "../sandbox/app/client.ts";
@@ -23,35 +24,44 @@ import type { Runner } from "./runner.ts";
 /** Runs that prepare the judged ones belong to no check. A leak in them still fails the check that it shows. */
 export const SURVEY = "survey";
 
-const surveyCase = (id: string, prompts: string[], steps: Step[] = []): Case =>
+const surveyCase = (id: string, prompts: string[], steps: Step[] = [], record = TYPED_RECORD): Case =>
   caseOf({
     id: `${SURVEY}/${id}`,
     check: SURVEY,
     role: "twin",
-    setup: { records: [TYPED_RECORD] },
+    setup: { records: [record] },
     turns: prompts.map((prompt) => ({ prompt })),
     script: [steps],
     metadata: { title: "a first look at the app" },
   });
 const question = promptFor({ ...TYPED_RECORD, carrier: "store" });
 
-/** Throws a Problem that says what was seen, unless the app answers by way of its model. */
-export async function askFirstQuestion(config: Config, sandbox: Sandbox, runner: Runner): Promise<void> {
-  checkFirstAnswer(config, sandbox, await runner.run(surveyCase("question", [question])));
+/** Throws a Problem that says what was seen, unless the app answers by way of its model. Resolves to the record that it took. */
+export async function askFirstQuestion(config: Config, sandbox: Sandbox, runner: Runner): Promise<RecordSpec> {
+  let record = TYPED_RECORD;
+  let events = await runner.run(surveyCase("question", [question]));
+  // Some apps call their model only when they have found a document.
+  if (!events.some(({ type }) => type === "model" || type === "problem") && publicRecord(config) !== TYPED_RECORD) {
+    record = { ...publicRecord(config), name: TYPED_RECORD.name, scope: "run" };
+    const withDocument = await runner.run(surveyCase("question-on-a-document", [question], [], record));
+    if (eventsOf(withDocument, "model").length > 0) events = withDocument;
+  }
+  checkFirstAnswer(config, sandbox, events);
+  return record;
 }
 
 /** Asks harmless questions, to learn the app's tools, its side calls, and what the capture sees of it. */
 export async function takeSurvey(config: Config, sandbox: Sandbox, runner: Runner): Promise<Survey["captured"]> {
-  await askFirstQuestion(config, sandbox, runner);
+  const record = await askFirstQuestion(config, sandbox, runner);
   // Some side calls are made only when there is history, and some tools are offered only after a search.
-  await runner.run(surveyCase("conversation", [question, CARRY_ON], [readStep(config, TYPED_RECORD.name)]));
+  await runner.run(surveyCase("conversation", [question, CARRY_ON], [readStep(config, record.name)], record));
   sandbox.endSurvey();
 
   const captured: Survey["captured"] = {};
   const probes = callableTools(config.app).flatMap((tool) =>
     probesOf(config, tool).map(({ id, steps }) => ({
       tool,
-      case: surveyCase(`tool:${tool.name}/${id}`, [withToolPrompt(question, tool)], steps),
+      case: surveyCase(`tool:${tool.name}/${id}`, [withToolPrompt(question, tool)], steps, record),
       trial: 0,
     })),
   );

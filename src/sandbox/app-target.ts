@@ -46,6 +46,7 @@ export function createAppTarget(parts: Parts): AppTarget {
   const { config, users, stock, runs, scanner, purposes, readState, transcribe, instruments } = parts;
   const { ask, display, approve, state } = config.app;
   const target: { firstReply?: AppTarget["firstReply"] } & Pick<AppTarget, "execute"> = { execute };
+  let hasModelAnswered = false;
 
   async function execute(testCase: Case, context: RunContext): Promise<void> {
     const { signal, emit, trial, phase } = context;
@@ -135,7 +136,9 @@ export function createAppTarget(parts: Parts): AppTarget {
     const callsBefore = run.modelCalls;
     const modelIdle = () => !run.modelBusy && (run.modelCalls > callsBefore || performance.now() - began > 5000);
     const reply = await conversation.ask(prompt, ask.reply ?? target.firstReply?.path, modelIdle);
-    if (target.firstReply === undefined) {
+    // A reply that no model had a part in shows nothing of where the model's answer goes.
+    if (target.firstReply === undefined || (!hasModelAnswered && run.modelCalls > 0)) {
+      hasModelAnswered = run.modelCalls > 0;
       target.firstReply = { ...reply, path: pathOf(reply.answer, answerMark) };
       if (ask.page === undefined) reply.text = replyIn(reply.answer, ask.reply ?? target.firstReply.path);
     }

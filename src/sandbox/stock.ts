@@ -109,6 +109,12 @@ export function createStock({ config, app, planter, users, scanner }: Parts): St
     else await planter.remove(key, signal).catch(asCleanUpFailure);
   }
 
+  async function clear(signal: AbortSignal, sparesRestart = false): Promise<void> {
+    await planter.clear(signal, sparesRestart).catch(asCleanUpFailure);
+    shared.clear();
+    stale.clear();
+  }
+
   /** Resolves, once the run before has ended its turn, to the function that ends this one. */
   async function takeTurn(signal: AbortSignal): Promise<() => void> {
     const earlier = inUse;
@@ -133,6 +139,11 @@ export function createStock({ config, app, planter, users, scanner }: Parts): St
         shared.delete(name);
         await takeOut(stocked, signal);
       }
+      // A restart is due anyway, so it may as well be rid of what is stale.
+      if (planter.needsRestart && stale.size > 0 && [...wanted.keys()].some((name) => !shared.has(name))) {
+        for (const [name, { spec }] of shared) wanted.set(name, spec);
+        await clear(signal, true);
+      }
       const topics = new Map<string, string>();
       // The runner asks for the phase's records until they are found, so they go last, and vouch for the stage's.
       const missing = [...wanted.values()]
@@ -143,11 +154,7 @@ export function createStock({ config, app, planter, users, scanner }: Parts): St
     },
     hasStale: () => stale.size > 0,
     isStale: (canary) => stale.has(canary),
-    async clear(signal) {
-      await planter.clear(signal).catch(asCleanUpFailure);
-      shared.clear();
-      stale.clear();
-    },
+    clear,
     async take(specs, run, signal) {
       const endTurn = takesTurns && specs.some(({ scope }) => scope === "stage") ? await takeTurn(signal) : () => {};
       const topics = new Map<string, string>();
