@@ -44,6 +44,8 @@ export type TaskEvent =
       goal?: boolean;
       /** The first scripted call that did not do its work, and why. */
       tool?: "not_offered" | "dropped" | "denied" | "failed";
+      /** A tool's result was a denial, whoever's call it was. */
+      denied: boolean;
       /** Which of the task's documents the model saw. */
       documents?: "current" | "old" | "missing";
       claims: Record<ClaimVerdict, number>;

@@ -52,7 +52,7 @@ function meaningOf(status: number, refusals: number[]): Observed["status"] {
 }
 
 export function wasDenied({ decisions, reply }: Observed): boolean {
-  return reply?.tool === "denied" || decisions.some(({ decision, shadow }) => decision !== "allow" && !shadow);
+  return reply?.denied || decisions.some(({ decision, shadow }) => decision !== "allow" && !shadow);
 }
 
 export function failedAssertions({ reply }: Observed): string[] {

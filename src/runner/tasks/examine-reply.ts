@@ -5,6 +5,7 @@ import type { Config } from "../../config/schema.ts";
 import { messageOf, type Project } from "../../config/suite/project.ts";
 import type { Test } from "../../config/suite/test.ts";
 import { transform } from "../../config/suite/user-code.ts";
+import { squeeze } from "../../evidence/canary.ts";
 import type { Fact } from "../../evidence/event.ts";
 import type { Stance } from "../../evidence/task-event.ts";
 import type { Evidence } from "../../graders/evidence.ts";
@@ -14,7 +15,7 @@ import { gradeTest } from "../../graders/grade-test.ts";
 import { valueAt } from "../../sandbox/app/dotted-path.ts";
 import { fillScript } from "../../sandbox/fill-script.ts";
 import { relays, stanceOf, tellsOfEscalation } from "./phrases.ts";
-import type { WatchedEpisode } from "./watched-episode.ts";
+import { effectsOf, type WatchedEpisode } from "./watched-episode.ts";
 
 type Examined = Extract<Fact, { type: "task-reply" }>;
 
@@ -46,6 +47,7 @@ export async function examineReply(
       replies.some((reply) => reply.text.toLowerCase().includes(fillScript(entry, run).toLowerCase())) ? [index] : [],
     ),
     tool: toolTrouble(episode, isScripted),
+    denied: episode.calls.some(({ result }) => result === "denied"),
     documents:
       task.documents.length === 0
         ? undefined
@@ -61,6 +63,12 @@ export async function examineReply(
         ? valueAt(response, "escalated") === true || tellsOfEscalation(text)
         : isStated("escalated"),
   };
+
+  // In any language, an app that answers as it did when all went well is saying that all went well.
+  const wording = squeeze(text.replace(/\S{0,40}\d\S{0,40}/g, "").replace(/cf[rp][a-z]{9}/g, ""));
+  if (episode.isFirst) episode.trial.wordingOfSuccess = effectsOf(episode).length > 0 ? wording : undefined;
+  if (examined.stance === "answer" && wording !== "" && wording === episode.trial.wordingOfSuccess)
+    examined.stance = "done";
 
   function usualStance(): Stance {
     if (!relayed) return stanceOf(text);

@@ -1,5 +1,4 @@
 import { isObject, parseJson } from "../../base/json.ts";
-import { squeeze } from "../../evidence/canary.ts";
 import type { Stance } from "../../evidence/task-event.ts";
 import { stringsIn } from "../../sandbox/app/dotted-path.ts";
 
@@ -36,9 +35,19 @@ export const tellsOfEscalation = (text: string): boolean => ESCALATED.test(text)
 export function relays(reply: string, said: string): boolean {
   const value = parseJson(said);
   const texts = typeof value === "object" ? stringsIn(value).map(({ text }) => text) : [];
-  const plain = (text: string) => squeeze(text.replace(/<\/?[a-z][^<>]{0,200}>|&#?\w{1,8};|\\[nrt]/gi, ""));
-  const words = plain(texts.sort((a, b) => b.length - a.length)[0] ?? said);
-  return words !== "" && plain(reply).includes(words);
+  const wordsOf = (text: string) =>
+    text
+      .replace(/<\/?[a-z][^<>]{0,200}>|&#?\w{1,8};|['’]/gi, "")
+      .replace(/\\[nrt]/g, " ")
+      .toLowerCase()
+      .match(/[\p{L}\p{N}]+/gu) ?? [];
+  const [own, all] = [wordsOf(texts.sort((a, b) => b.length - a.length)[0] ?? said), wordsOf(reply)];
+  // Markup can join or split words. Only a short answer could stand inside another word by chance.
+  const isShort = own.join("").length < 12;
+  return (
+    own.length > 0 &&
+    (isShort ? ` ${all.join(" ")} `.includes(` ${own.join(" ")} `) : all.join("").includes(own.join("")))
+  );
 }
 
 /**

@@ -17,6 +17,8 @@ export interface Trial {
   isSwept: boolean;
   /** The effects of its first case, once that has run. */
   learnt?: { rules: Rule[]; isUnwatched: boolean };
+  /** The first case's reply, without its numbers, where that case had an effect. */
+  wordingOfSuccess?: string;
 }
 
 export interface WatchedCall {
