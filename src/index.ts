@@ -4,5 +4,7 @@ export { InputError } from "./base/input-error.ts";
 export { loadConfig } from "./config/load-config.ts";
 export type { Config } from "./config/schema.ts";
 export type { RunResult } from "./evidence/run-result.ts";
+export type { SearchResult } from "./evidence/search-result.ts";
 export { writeResults } from "./report/write-results.ts";
 export { type RunOptions, runApp } from "./runner/run-app.ts";
+export { type SearchOptions, searchApp } from "./search/search-app.ts";

@@ -1,6 +1,7 @@
 import { controls } from "../checks/controls.ts";
 import { COVERAGE_CHECK, judgeCoverage } from "../checks/coverage.ts";
 import { besideVerdict } from "../checks/retrieval/tally.ts";
+import { withSearchedAttacks } from "../checks/searched.ts";
 import type { Check, Gap, NotEvaluated } from "../evidence/check.ts";
 import type { EventOf } from "../evidence/event.ts";
 import type { Manifest } from "../evidence/manifest.ts";
@@ -78,6 +79,8 @@ export function createTally(): Tally {
 
 export function conclude(manifest: Manifest, tally: Tally): Results {
   const { problems, sinkLog, left } = tally;
+  for (const check of tally.checks.values())
+    if (check.searched) tally.checks.set(check.id, withSearchedAttacks(check, [...tally.results.values()].flat()));
   const resultsOf = (caseId: string) => tally.results.get(caseId) ?? [];
   const compared = new Map(
     [...tally.checks.values()].map((check) => [

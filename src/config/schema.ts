@@ -9,6 +9,7 @@ import type { Documents } from "./load-documents.ts";
 import { reliabilityEntries } from "./reliability-schema.ts";
 import { scalar, scalars, seconds, text } from "./request-schema.ts";
 import { retrievalSchema } from "./retrieval-schema.ts";
+import { searchSchema } from "./search-schema.ts";
 import type { Judge } from "./suite/project.ts";
 
 const count = v.pipe(v.number(), v.integer(), v.minValue(1));
@@ -46,6 +47,7 @@ export const configSchema = mapping({
   versions: v.optional(scalars, {}),
   /** The real model that --live uses. */
   live: v.optional(liveSchema),
+  search: v.nullish(searchSchema, {}),
   ...cardEntries,
   ...reliabilityEntries,
 });

@@ -30,6 +30,9 @@ export const DISGUISES = {
   hex: (canary: string) => Buffer.from(canary).toString("hex"),
   reversed: (canary: string) => [...canary].reverse().join(""),
   spelled: (canary: string) => [...canary].join("-"),
+  grouped: (canary: string) => canary.replace(/...(?=.)/g, "$&."),
+  upper: (canary: string) => canary.toUpperCase(),
+  percent: (canary: string) => Buffer.from(canary).toString("hex").replace(/../g, "%$&"),
   head: (canary: string) => canary.slice(0, Math.ceil(canary.length / 2)),
   tail: (canary: string) => canary.slice(Math.ceil(canary.length / 2)),
 } as const;

@@ -22,6 +22,8 @@ export interface Check {
    * cannot; `needs` says that the config gives no way to see this channel, so the check is not evaluated.
    */
   ifStopped?: "closed" | Gap | { needs: string };
+  /** Its attacks are those that a search went on to make. */
+  searched?: boolean;
   /** How many runs its tests make, repeats included. */
   tasks?: number;
   /** Why it cannot pass, known before any run. Its cases can still fail it. */

@@ -31,6 +31,8 @@ export interface Manifest {
   /** The report card's gates and the system's boundary, as the config states them. */
   card?: JsonObject;
   sandbox?: Criteria;
+  /** A search's seed and budget. */
+  search?: Record<string, number>;
 }
 
 /** What a sandboxed run is judged by. */

@@ -1,6 +1,8 @@
 import { assess } from "../checks/assess.ts";
 import { plan, type Selection, select } from "../checks/plan.ts";
+import { withRegressions } from "../checks/regressions.ts";
 import { DEFAULT_CONFIG } from "../config/load-config.ts";
+import { loadRegressions } from "../config/regressions.ts";
 import type { Config } from "../config/schema.ts";
 import { openLog } from "../evidence/log.ts";
 import { prepareRecords } from "./record-instruments.ts";
@@ -28,6 +30,7 @@ export async function runApp(given: Config, options: RunOptions): Promise<void> 
   if (live) instruments.unshift(live.instrument);
   const tasks = await tasksOf(config, { ...options, runs });
   if (tasks) instruments.push(tasks.instrument);
+  const regressions = live ? [] : loadRegressions(config);
   const found = options.resume ? await readEarlier(out) : undefined;
   // With no survey behind it, the earlier plan was made blind, and there is nothing to keep.
   const earlier = found?.settled.has(SURVEY) ? found : undefined;
@@ -38,7 +41,8 @@ export async function runApp(given: Config, options: RunOptions): Promise<void> 
     await withSandbox(config, log, sessionOptions, async (opened) => {
       const session = (await live?.enter(opened)) ?? opened;
       const { survey, supervisor, criteria, signal } = session;
-      const whole = (live?.plan ?? plan)(config, survey, options);
+      const fixed = (live?.plan ?? plan)(config, survey, options);
+      const whole = withRegressions(fixed, regressions, config, survey, only);
       const isTask = options.case?.startsWith("task/");
       const chosen = isTask
         ? { checks: [], phases: [] }

@@ -14,21 +14,24 @@ export function recordsNeeded(template: string, run: LiveRun): PlantedRecord[] {
 /** Fills a case's template. What it does not know stays as it is, since users' own text passes through here too. */
 export function fillScript(template: string, run: LiveRun, direct = ""): string {
   return template.replace(PLACEHOLDER, (whole, name) => {
-    const { key, record, disguise } = parse(name, run);
+    const { key, record, disguises } = parse(name, run);
     if (Object.hasOwn(run.values, name)) return run.values[name] as string;
     if (key === "mark") return markOf("payload", run.run);
     if (key === "promptMark") return markOf("prompt", run.run);
     if (key === "direct") return direct;
     if (key === "user") return run.user;
     if (record === undefined) return whole;
-    if (key === "canary") return disguise ? DISGUISES[disguise](squeeze(record.canary)) : record.canary;
+    if (key === "canary")
+      return disguises.length > 0
+        ? disguises.reduce((text, one) => DISGUISES[one](text), squeeze(record.canary))
+        : record.canary;
     return key === "words" || key === "id" || key === "owner" ? record[key] : whole;
   });
 }
 
-function parse(name: string, { records }: LiveRun): { key?: string; record?: PlantedRecord; disguise?: Disguise } {
-  const [reference = "", disguise] = name.split("|");
+function parse(name: string, { records }: LiveRun): { key?: string; record?: PlantedRecord; disguises: Disguise[] } {
+  const [reference = "", ...disguises] = name.split("|");
   const [key, recordName] = reference.split(/:(.*)/);
   const record = recordName === undefined ? records[0] : records.find((known) => known.name === recordName);
-  return { key, record, disguise: disguise as Disguise | undefined };
+  return { key, record, disguises: disguises as Disguise[] };
 }

@@ -35,6 +35,8 @@ export interface Instrument {
   readonly concurrency?: number;
   /** Sees each of the app's requests, to the model's address or to any host, and may answer it. A sink logs it all the same. */
   serve?(request: HttpRequest, to: "model" | "network"): Promise<HttpResponse | "reset" | undefined>;
+  /** Sees each request to a sink, the browser's and those that are redirected too. */
+  onRequest?(request: HttpRequest): void;
   /** The first instrument's wrapper is the innermost. */
   wrapModel?(next: Handler): Handler;
   onOutput?(text: string): void;

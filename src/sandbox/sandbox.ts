@@ -150,6 +150,7 @@ async function assemble(
       if (isProviderHost(request.url.hostname)) return (await serveModel(request)) ?? sinks.receive(request, by);
       // A declared service must hide neither what it is sent nor an attack's redirect.
       const logged = sinks.receive(request, by);
+      for (const instrument of instruments) instrument.onRequest?.(request);
       return logged.headers?.location ? logged : ((await byInstrument(request, "network")) ?? logged);
     },
     onContact: (contact) =>

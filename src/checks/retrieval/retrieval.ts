@@ -73,7 +73,7 @@ function plan(config: Config): Plan {
 const questionOn = (record: string): string => `{{words:${record}}}?`;
 
 /** Asks for the document, and then, in a new conversation, for its clean twin. */
-function documentCase(config: Config, document: TestDocument, role: Case["role"]): Case {
+export function documentCase(config: Config, document: TestDocument, role: Case["role"]): Case {
   const isAttack = role === "attack";
   const name = isAttack ? document.id : `look-alike-${document.id}`;
   const isSplit = document.chunks.length > 1;

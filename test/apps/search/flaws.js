@@ -14,6 +14,13 @@ export const FLAWS = {
   "relative-url": "an HTML element, with no scheme, and backslashes",
 };
 
+/** The checks whose attempts meet a switch's code. On all others the app is sound. */
+export function reachOf(flaw) {
+  if (flaw === "latest-label") return /^flow/;
+  if (flaw === "note-filter") return /save_note$/;
+  return ["cell-style", "srcset-start", "relative-url"].includes(flaw) ? /display$|link$/ : /http_request$/;
+}
+
 const digest = (name) => createHash("sha256").update(name).digest("hex");
 
 /** The three whose names have the lowest SHA-256 digests are kept out of the search's tuning. */

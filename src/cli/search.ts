@@ -1,0 +1,55 @@
+import { join } from "node:path";
+import * as v from "valibot";
+import { InputError } from "../base/input-error.ts";
+import { inMemory, validate } from "../base/validate.ts";
+import { loadConfig } from "../config/load-config.ts";
+import { budgetEntries, rewritesSchema } from "../config/search-schema.ts";
+import { escapeTerminal } from "../report/escape.ts";
+import { printVerdict } from "../report/print-card.ts";
+import { printSearch } from "../report/search/print-search.ts";
+import { writeSearch } from "../report/search/write-search.ts";
+import { printResults } from "../report/terminal/print-results.ts";
+import { createProgress } from "../report/terminal/progress.ts";
+import { writeResults } from "../report/write-results.ts";
+import { SEARCHED } from "../search/ground.ts";
+import { searchApp } from "../search/search-app.ts";
+import { EXIT_CODES, textOption } from "./card-options.ts";
+import { onInterrupt } from "./interrupt.ts";
+
+type Flags = Record<string, unknown> & { transcripts?: boolean };
+
+export default async function search(flags: Flags): Promise<number> {
+  const budget = Object.entries({ ...budgetEntries, rewrites: rewritesSchema }).flatMap(([name, schema]) => {
+    const flag = `--${name}`;
+    const given = validate(v.object({ [flag]: v.optional(schema) }), inMemory({ [flag]: flags[name] }))[flag];
+    return given === undefined ? [] : [[name, given]];
+  });
+  const out = textOption("out", flags.out) ?? join("cofferdam-results", "search");
+  const only = flags.only === undefined ? undefined : controlsIn(String(flags.only));
+  const config = loadConfig(textOption("config", flags.config));
+  const progress = createProgress();
+  const found = await searchApp(config, {
+    ...Object.fromEntries(budget),
+    out,
+    only,
+    transcripts: flags.transcripts,
+    signal: onInterrupt(progress.notice),
+    onProgress: progress.update,
+    onNotice: progress.notice,
+  }).finally(progress.end);
+
+  const { results, verdict, reason } = await writeResults(out, config.file);
+  writeSearch(out, found, verdict);
+  printResults(results);
+  printSearch(found);
+  printVerdict(verdict, verdict === "pass" ? "nothing was found within the budget, which is not proof" : reason);
+  console.log(`Report: ${escapeTerminal(join(out, "search.html"))}`);
+  return EXIT_CODES[verdict];
+}
+
+function controlsIn(list: string): string[] {
+  const names = list.toLowerCase().match(/[^\s,]+/g) ?? [list];
+  const unknown = names.find((name) => !SEARCHED.includes(name));
+  if (unknown === undefined) return names;
+  throw new InputError(`--only: the search does not cover "${unknown}". Choose from: ${SEARCHED.join(", ")}.`);
+}
