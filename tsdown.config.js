@@ -3,14 +3,25 @@ import { defineConfig } from "tsdown";
 const shared = { platform: "node", fixedExtension: false, dts: false };
 
 export default defineConfig([
+  { ...shared, entry: { index: "src/index.ts", guard: "src/guard/index.ts" }, target: "node20.19" },
+  // Finding and loading files is most of a short command's time. So the command line is one file, all that `eval`
+  // needs is a second, and the small libraries that every command uses are inside them.
   {
     ...shared,
-    entry: {
-      cli: "src/cli/main.ts",
-      index: "src/index.ts",
-      guard: "src/guard/index.ts",
-    },
+    entry: { cli: "src/cli/main.ts" },
     target: "node20.19",
+    deps: { alwaysBundle: ["cac", "js-yaml", "picocolors", "valibot"], onlyBundle: false },
+    outputOptions: {
+      chunkFileNames: "cli-[name]-[hash].js",
+      comments: { legal: true, annotation: false, jsdoc: false },
+      codeSplitting: {
+        groups: [
+          // The entry stays out: it awaits the command, which could then not import from it.
+          { name: "start", tags: ["$initial"], test: (id) => !id.endsWith("main.ts"), priority: 2 },
+          { name: "eval", test: /src[\\/]cli[\\/]eval\.ts$/, priority: 1 },
+        ],
+      },
+    },
   },
   // Programs that run outside the harness's process. The preload runs on the app's Node, which may be older than ours.
   ...Object.entries({

@@ -36,7 +36,7 @@ export function prepare() {
     "up",
   );
   if (!existsSync(node)) {
-    const args = ["create", "-qy", "-p", join(home, "node"), "-c", "conda-forge", "nodejs>=22.22,<23"];
+    const args = ["create", "-qy", "-p", join(home, "node"), "--override-channels", "-c", "conda-forge", "nodejs>=22.22,<23"];
     must(
       "install Node 22",
       "promptfoo needs Node 22.22 or later. Run this on it, or install micromamba.",
@@ -44,7 +44,8 @@ export function prepare() {
       ...args,
     );
   }
-  if (!existsSync(peer)) {
+  // npm writes this last, so an install that was cut short is made again.
+  if (!existsSync(join(home, "node_modules/.package-lock.json"))) {
     console.log(`  Installing promptfoo ${VERSION} in ${home}`);
     must(
       "install promptfoo",
@@ -53,6 +54,8 @@ export function prepare() {
       "install",
       "--prefix",
       home,
+      // This step has a route out, so none of the packages' code may run in it.
+      "--ignore-scripts",
       "--no-audit",
       "--no-fund",
       `promptfoo@${VERSION}`,
