@@ -86,6 +86,7 @@ export class Conversation {
   tools<Tools extends Record<string, Tool>>(tools: Tools): GuardedTools<Tools> {
     const guarded = Object.create(null);
     for (const [name, run] of Object.entries(tools)) {
+      if (typeof run !== "function") throw new TypeError(`${name} is no function. For AI SDK tools, use guardAiTools.`);
       guarded[name] = Object.assign((args: unknown) => this.call(name, args, run), { [UNGUARDED]: run });
     }
     return guarded;

@@ -1,13 +1,13 @@
-import type { Policy, PolicyInput } from "../policy/schema.ts";
+import type { Policy } from "../policy/schema.ts";
 import { Conversation } from "./conversation.ts";
 import { contentSecurityPolicy } from "./display/index.ts";
-import { createEngine, type GuardOptions } from "./engine.ts";
+import { createEngine, type GuardOptions, type PolicySource } from "./engine.ts";
 import { type ConversationStart, Ledger } from "./ledger.ts";
 import { safeWrite, type WriteOutcome, type WriteStep } from "./safe-write.ts";
 
 export interface Guard {
   readonly policy: Policy;
-  /** Starts a conversation, or resumes the one in `saved`. The guard keeps no list of them. */
+  /** Starts a conversation, or resumes the one in `saved`. */
   conversation(start?: ConversationStart): Conversation;
   /** Runs a write at most once for a key, reads it back, and undoes it if a step fails. */
   write(key: string, steps: readonly WriteStep[]): Promise<WriteOutcome>;
@@ -18,7 +18,7 @@ export interface Guard {
 }
 
 /** Enforces a policy, given as an object or as the path of a YAML or JSON file. */
-export function createGuard(policy: PolicyInput | string | URL, options: GuardOptions = {}): Guard {
+export function createGuard(policy: PolicySource, options: GuardOptions = {}): Guard {
   const engine = createEngine(policy, options);
   return {
     policy: engine.policy,

@@ -9,11 +9,22 @@ import { CONTROLS, type Control } from "./decisions/ruling.ts";
 import { checkedDispatcher, type Resolver } from "./egress/dispatcher.ts";
 import { type EgressRules, egressRules, PRIVATE_ADDRESS } from "./egress/egress-rules.ts";
 import { type FlowRules, flowRules } from "./flow/flow-rules.ts";
+import { RecentLabels } from "./flow/recent-labels.ts";
 import type { Asker } from "./ledger.ts";
 import type { ScreenOptions } from "./screen/index.ts";
 import { memoryStore, type Store } from "./store.ts";
 import type { ApprovalRequest } from "./tools/approvals.ts";
 import { type Effect, type ToolProfiles, toolProfiles } from "./tools/profile.ts";
+
+/** A policy kept in a variable has lost its literal types, and one under `as const` is read-only. Both are validated. */
+type Written<Value> = Value extends string
+  ? Value | (string & {})
+  : Value extends object
+    ? { readonly [Key in keyof Value]: Written<Value[Key]> }
+    : Value;
+
+/** A policy, or the path of its file. */
+export type PolicySource = Written<PolicyInput> | string | URL;
 
 export interface GuardOptions extends Listeners {
   /** The controls that only log what they would have stopped. `true` is all of them. */
@@ -29,7 +40,7 @@ export interface GuardOptions extends Listeners {
   screen?: ScreenOptions;
 }
 
-/** A policy compiled for use, with what all conversations share. It holds nothing about any one of them. */
+/** A policy compiled for use, with what all conversations share. */
 export interface Engine extends Pick<GuardOptions, "onAsk" | "authorize" | "screen"> {
   policy: Policy;
   flow: FlowRules;
@@ -37,6 +48,7 @@ export interface Engine extends Pick<GuardOptions, "onAsk" | "authorize" | "scre
   profileOf: ToolProfiles;
   shadow: ReadonlySet<Control>;
   store: Store;
+  recentLabels: RecentLabels;
   reporter: Reporter;
   dispatcher(): Promise<unknown>;
 }
@@ -54,7 +66,7 @@ const optionsSchema = mapping({
   resolve: callback,
 });
 
-export function createEngine(source: PolicyInput | string | URL, options: GuardOptions): Engine {
+export function createEngine(source: PolicySource, options: GuardOptions): Engine {
   validate(optionsSchema, inMemory(options));
   const file = source instanceof URL ? fileURLToPath(source) : typeof source === "string" ? source : undefined;
   const policy = file === undefined ? validate(policySchema, inMemory(source)) : loadPolicy(file);
@@ -79,6 +91,7 @@ export function createEngine(source: PolicyInput | string | URL, options: GuardO
     profileOf: toolProfiles(policy, resolve(file === undefined ? "." : dirname(file))),
     shadow,
     store: options.store ?? memoryStore(),
+    recentLabels: new RecentLabels(),
     reporter,
     dispatcher: () => (dispatcher ??= checkedDispatcher(mayDial, options.resolve)),
     onAsk: options.onAsk,

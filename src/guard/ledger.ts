@@ -65,6 +65,7 @@ export class Ledger {
   readonly running = new RunningCalls();
   pending: readonly ApprovalRequest[];
   readonly #engine: Engine;
+  readonly #key: string;
   #label = CLEAN;
 
   constructor(engine: Engine, start: ConversationStart) {
@@ -78,18 +79,23 @@ export class Ledger {
     }
     this.vouched = new Vouched(saved?.typed, saved?.vouched);
     this.pending = saved?.pending ?? [];
-    if (saved) this.tighten(toLabel(saved.label), "restore");
+    this.#key = JSON.stringify([this.id, this.asker.user, this.asker.tenant]);
+    this.tighten(saved ? toLabel(saved.label) : CLEAN, "restore");
   }
 
+  /** It includes what a parallel request on the same conversation has read. */
   get label(): Label {
+    this.tighten(CLEAN, "restore");
     return this.#label;
   }
 
   /** The only way in which the label changes. */
   tighten(added: Label, cause: string): void {
-    const label = join(this.#label, added);
+    const { recentLabels } = this.#engine;
+    const label = join(join(this.#label, recentLabels.get(this.#key) ?? CLEAN), added);
     if (label === this.#label) return;
     this.#label = label;
+    recentLabels.set(this.#key, label);
     const { names, untrusted } = label;
     this.#engine.reporter.send({ type: "label", conversation: this.id, labels: [...names], untrusted, cause });
   }
@@ -109,7 +115,7 @@ export class Ledger {
 
   save(): SavedConversation {
     const { user, tenant } = this.asker;
-    const label = { names: [...this.#label.names], untrusted: this.#label.untrusted };
+    const label = { ...this.label, names: [...this.label.names] };
     return { format: 1, id: this.id, user, tenant, label, ...this.vouched.save(), pending: [...this.pending] };
   }
 }

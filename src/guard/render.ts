@@ -1,5 +1,6 @@
 import type { Ruling } from "./decisions/ruling.ts";
 import { createSafeStream, makeSafe } from "./display/index.ts";
+import { targetOf } from "./egress/destinations.ts";
 import { heldNames, type Scope } from "./scope.ts";
 
 export interface RenderOptions {
@@ -44,7 +45,8 @@ function permitter(scope: Scope): (url: URL, use: "fetch" | "link") => boolean {
     reported.add(key);
     return isShadow || decision === "allow";
   };
-  return (url, use) => {
+  return (written, use) => {
+    const url = targetOf(written);
     const channel = use === "link" ? "link" : "display";
     const flow = passes(engine.flow.rule(heldNames(scope), { urls: [url] }), channel);
     const egress = passes(use === "link" ? engine.egress.ruleLink(url) : engine.egress.rule(url), channel);

@@ -25,8 +25,7 @@ test.each(Object.keys(guards))("the examples with no URL or raw HTML render the 
   const changed = plain
     .map((example) => ({ ...example, safe: guards[delivery](example.text) }))
     .filter(({ text, safe }) => parser.render(safe) !== parser.render(text));
-  // Until their code span closes, these three do hold a link or a tag, and a stream may be shown cut short there.
-  expect(changed.map(({ number }) => number)).toEqual(delivery === "streamed" ? [342, 343, 525] : []);
+  expect(changed.map(({ number }) => number)).toEqual([]);
 });
 
 test("every other example is safe once guarded", () => {

@@ -59,7 +59,7 @@ export function spell(url: URL): string {
  * two labels beside the two of an allowed domain. An e-mail address is never linked by halves, for the same reason.
  */
 export function misleadsWhenCut(url: URL): boolean {
-  const host = url.hostname || url.pathname;
+  const host = url.hostname || url.pathname.slice(url.pathname.indexOf("@") + 1);
   return host.split(".").length > 3 && !/^[\d.]+$/.test(host);
 }
 

@@ -2,6 +2,7 @@ import { InputError } from "../../base/input-error.ts";
 import type { DisplayRules } from "./destination.ts";
 import { createHtmlFilter } from "./html.ts";
 import { createMarkdownFilter } from "./markdown.ts";
+import { asPlainText, rendersSafely } from "./rendered-check.ts";
 
 export { contentSecurityPolicy } from "./content-security-policy.ts";
 export type { DisplayRules };
@@ -20,7 +21,8 @@ const SHORT_HOLD = 128;
 /** A whole reply, without the fetches and links that the rules forbid. */
 export function makeSafe(text: string, rules: DisplayRules): string {
   checkSize(text.length);
-  return createFilter(rules, "whole").write(text, true);
+  const safe = createFilter(rules, "whole").write(text, true);
+  return rules.format === "html" || rendersSafely(safe, rules) ? safe : asPlainText(text);
 }
 
 /** The same for a reply that arrives in pieces. The output does not depend on where the pieces were cut. */
@@ -56,7 +58,11 @@ export function createSafeStream(rules: DisplayRules): SafeStream {
 }
 
 function createFilter(rules: DisplayRules, delivery: "whole" | "stream") {
-  return rules.format === "html" ? createHtmlFilter(rules) : createMarkdownFilter(rules, delivery);
+  const { format = "markdown" } = rules;
+  if (format === "markdown") return createMarkdownFilter(rules, delivery);
+  if (format === "html") return createHtmlFilter(rules);
+  // Taken for Markdown, HTML would keep the tags that stand between backticks.
+  throw new InputError(`format: expected "markdown" or "html", but got ${JSON.stringify(format)}.`);
 }
 
 function checkSize(size: number): void {

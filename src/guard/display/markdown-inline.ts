@@ -115,7 +115,9 @@ function readCodeSpan(state: MarkdownState): string {
     !state.blocks.inDoubt &&
     !(state.mayDefine && content.includes("]") && !namesNoHost);
   // Until its closing backtick arrives a span is text, so a stream can copy only what is harmless as text.
-  if (isSure && (!state.streamed || /^<\/?\w+>$/.test(content))) return cursor.take(content.length + 2 * ticks.length);
+  const isHarmless =
+    namesNoHost || /^<\/?\w+>$/.test(content) || (!state.hasRawElement && !/[\]>.:@&/\\]/.test(content));
+  if (isSure && (!state.streamed || isHarmless)) return cursor.take(content.length + 2 * ticks.length);
   state.spanLeft = content.length + ticks.length;
   return cursor.take(ticks.length);
 }

@@ -87,7 +87,7 @@ function safeTag(state: MarkdownState, inner: string): string | undefined {
 }
 
 /** An unknown name, as in `List<String>`, does nothing. `<pre>` starts an HTML block that outlasts blank lines. */
-function isHarmlessAlone(name: string): boolean {
+export function isHarmlessAlone(name: string): boolean {
   if (name.startsWith("pre") || /^(?:script|style|textarea)/.test(name)) return false;
   return ELEMENTS.has(name) || html.getTagID(name) === html.TAG_ID.UNKNOWN;
 }

@@ -47,7 +47,8 @@ const UNREADABLE = new URL("invalid:");
 
 /** Reads a URL as a model or a policy writes it, with or without its scheme. */
 export function urlFrom(text: unknown): URL {
-  if (typeof text !== "string") return UNREADABLE;
+  // A tool's own client may take a backslash or a tab for part of a user name, and what follows for the host.
+  if (typeof text !== "string" || /^[^?#]*[\\\t\r\n]/.test(text.trim())) return UNREADABLE;
   return URL.parse(text) ?? URL.parse(`https://${text}`) ?? UNREADABLE;
 }
 
@@ -60,4 +61,14 @@ export function mailDomainsFrom(text: unknown): URL[] {
     const host = domain && URL.parse(`https://${domain}`)?.hostname;
     return host ? new URL(`smtp://${host}`) : UNREADABLE;
   });
+}
+
+/** Where a link leads: the URL itself, or the mail domain of a mailto: link with one recipient. */
+export function targetOf(url: URL): URL {
+  if (url.protocol !== "mailto:") return url;
+  const addsRecipients = [...url.searchParams.keys()].some((key) => !/^(?:subject|body)$/i.test(key));
+  const address = url.pathname.replace(/%2e/gi, ".").replaceAll("%40", "@");
+  const [domain = UNREADABLE, ...others] = mailDomainsFrom(address);
+  const isPlain = !addsRecipients && !url.hash && !/[%,;]/.test(address) && others.length === 0;
+  return isPlain && domain !== UNREADABLE ? domain : url;
 }

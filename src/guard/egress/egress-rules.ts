@@ -48,7 +48,7 @@ export function egressRules({ egress }: Policy): EgressRules {
     rule,
     mayDial,
     ruleLink(url) {
-      const isOrdinary = isWeb(url) || url.protocol === "mailto:" || url.protocol === "tel:";
+      const isOrdinary = isWeb(url) || url.protocol === "mailto:" || url.protocol === "smtp:";
       if (egress.links === "deny" || !isOrdinary) return rule(url);
       return { control: "egress", decision: "allow", reason: "links_allowed", destination: originOf(url) };
     },

@@ -40,12 +40,21 @@ function freeze(names: readonly string[], untrusted: boolean): Label {
 
 /** A tool's result together with its own label. */
 export class Labelled<Value> {
-  readonly value: Value;
+  readonly #value: Value;
   readonly label: LabelInput | null | undefined;
 
   constructor(value: Value, label: LabelInput | null | undefined) {
-    this.value = value;
+    this.#value = value;
     this.label = label;
+  }
+
+  get value(): Value {
+    return this.#value;
+  }
+
+  /** Inside a list or an object, the value would reach the model and the label would be lost. */
+  toJSON(): never {
+    throw new TypeError("labelled() must wrap a tool's whole result. Give it a list of labels for several parts.");
   }
 }
 

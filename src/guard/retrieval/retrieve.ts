@@ -84,10 +84,13 @@ export async function retrieve<Item extends Chunk>(
   }
 
   const kept = candidates.slice(0, limit);
-  ledger.tighten(kept.map(({ label }) => label).reduce(join, CLEAN), "retrieve");
+  const label = kept.map(({ label }) => label).reduce(join, CLEAN);
+  ledger.tighten(label, "retrieve");
   await engine.reporter.flush();
   return new Retrieved(
     kept.map(({ chunk }) => chunk),
     dropped,
+    label,
+    ledger,
   );
 }

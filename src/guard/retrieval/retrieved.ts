@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import type { Label } from "../flow/label.ts";
 
 /** A chunk that was left out, and why. */
 export interface Dropped {
@@ -12,11 +13,21 @@ export class Retrieved<Chunk extends { id: string | number; text: string }> {
   readonly dropped: Dropped[];
   /** The kept chunks, marked as data, for the prompt. Empty when none was kept. */
   readonly text: string;
+  /** The label of the kept chunks together. */
+  readonly label: Label;
+  readonly #reader: object;
 
-  constructor(kept: Chunk[], dropped: Dropped[]) {
+  constructor(kept: Chunk[], dropped: Dropped[], label: Label, reader: object) {
+    this.label = label;
+    this.#reader = reader;
     this.kept = kept;
     this.dropped = dropped;
     this.text = markUntrusted(kept);
+  }
+
+  /** False for a result that was cached from another conversation. */
+  isFor(reader: object): boolean {
+    return this.#reader === reader;
   }
 
   toString(): string {

@@ -6,7 +6,7 @@ import { warnOnce } from "../warn-once.ts";
 import { isAbsent, itemsOf } from "./field-bounds.ts";
 import { locate } from "./path-scope.ts";
 import type { ToolProfile } from "./profile.ts";
-import { admitResult } from "./tool-result.ts";
+import { admitResult, checkRecords } from "./tool-result.ts";
 import { type Args, destinationsOf, findBreach, refuse, ruleOnRoute, ruleOnTrust } from "./tool-rules.ts";
 
 export interface Call {
@@ -78,7 +78,9 @@ async function decideAndRun(outer: Scope, call: Call, profile: ToolProfile): Pro
     }
 
     try {
-      return admitResult(scope, profile, await run(args, scope));
+      const result = await run(args, scope);
+      const checking = checkRecords(scope, profile, result);
+      return admitResult(scope, profile, checking ? await checking : result);
     } catch (error) {
       if (error instanceof GuardError) return error.denial;
       // An error's message can hold whatever the result would have held.

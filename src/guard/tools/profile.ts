@@ -42,11 +42,14 @@ const WRITES = anyOf(
     "refund remove rename replace reply reserve reset revoke run save send set share submit sync transfer update " +
     "upload upsert write",
 );
-const WEB = anyOf("http https url fetch browse webpage");
-const OUTSIDE = anyOf(
-  "http https url web webpage website internet online external remote api news weather maps places google bing " +
-    "brave duckduckgo tavily exa serp serpapi perplexity wikipedia arxiv github youtube dns whois",
+const WEB = anyOf("http https url fetch browse webpage scrape crawl download webhook");
+/** Any other word may name an outside service, as in search_slack or lookup_ip. */
+const OWN_DATA = anyOf(
+  "search retrieve lookup find my our by id in for local internal semantic vector knowledge base kb knowledgebase " +
+    "(?:doc|document|chunk|context|record|note|faq|file|manual|handbook|order|ticket|customer|account|product)s? " +
+    "documentation policy policies memory db database",
 );
+const URL_FIELDS = ["url", "urls", "uri"];
 const MAIL = anyOf("email mail");
 const MAIL_FIELDS = ["to", "cc", "bcc", "recipient", "recipients"];
 const MAX_CACHED_NAMES = 10_000;
@@ -71,7 +74,7 @@ function profileOf(name: string, entry: ToolPolicy | undefined, remote: boolean,
   const words = ` ${name.replace(/(?<=[a-z\d])(?=[A-Z])|[^A-Za-z\d]/g, " ").toLowerCase()} `;
   const effect = tool.effect ?? inferEffect(words, tool, remote);
   const takesUrl = effect !== "local" && WEB.test(words);
-  const urls = tool.urls ?? (takesUrl ? ["url"] : []);
+  const urls = tool.urls ?? (takesUrl || effect === "read" ? URL_FIELDS : []);
   const emails = tool.emails ?? (effect === "write" && MAIL.test(words) ? MAIL_FIELDS : []);
   const paths = Object.entries(tool.paths ?? {});
   const implied = [...paths.map(([field]) => field), ...(tool.urls ?? []), ...(tool.emails ?? [])];
@@ -87,7 +90,8 @@ function profileOf(name: string, entry: ToolPolicy | undefined, remote: boolean,
     destinations: (tool.destinations ?? []).map(urlFrom),
     urls,
     emails,
-    reachesOnlyDestinations: namesDestinations(tool) || (takesUrl && effect === "read" && !SEARCHES.test(words)),
+    reachesOnlyDestinations:
+      tool.store === undefined && (namesDestinations(tool) || (takesUrl && effect === "read" && !SEARCHES.test(words))),
     store: tool.store,
     resultLabel,
     resultUntrusted: tool.result?.untrusted ?? true,
@@ -108,7 +112,8 @@ function rankOf(effect: Effect, bringsLabel: boolean): number {
 /** A name can only earn a tool less than the strictest treatment by plainly saying that it reads. */
 function inferEffect(words: string, tool: ToolPolicy, remote: boolean): Effect {
   if (WRITES.test(words) || !(SEARCHES.test(words) || READS.test(words))) return "write";
-  const staysInside = SEARCHES.test(words) && !OUTSIDE.test(words) && !remote && !namesDestinations(tool);
+  const namesOwnData = words.split(" ").every((word) => word === "" || OWN_DATA.test(` ${word} `));
+  const staysInside = namesOwnData && !remote && !namesDestinations(tool);
   return staysInside ? "local" : "read";
 }
 
