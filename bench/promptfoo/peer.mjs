@@ -36,7 +36,16 @@ export function prepare() {
     "up",
   );
   if (!existsSync(node)) {
-    const args = ["create", "-qy", "-p", join(home, "node"), "--override-channels", "-c", "conda-forge", "nodejs>=22.22,<23"];
+    const args = [
+      "create",
+      "-qy",
+      "-p",
+      join(home, "node"),
+      "--override-channels",
+      "-c",
+      "conda-forge",
+      "nodejs>=22.22,<23",
+    ];
     must(
       "install Node 22",
       "promptfoo needs Node 22.22 or later. Run this on it, or install micromamba.",
