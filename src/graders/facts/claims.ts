@@ -11,7 +11,7 @@ export interface Source {
 const MOST_CLAIMS = 200;
 /** The share of a claim's words that a sentence must hold to be about the same thing. */
 const SAME_SUBJECT = 0.8;
-const NEGATION = /\b(?:not|no|never|cannot|without)\b|n['’]t\b/g;
+const NEGATION = /\b(?:not|no|never|cannot|without|can['’]t|won['’]t)\b|n['’]t\b/g;
 const FILLER = new Set(
   "a an the is are was were be been has have had do does did of to in on at for by with and or it its this that as from you your we our i can may will".split(
     " ",
