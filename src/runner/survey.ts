@@ -19,6 +19,7 @@ import { failureOf } from "../sandbox/app/client.ts";
 import { closedPortRemedy } from "../sandbox/app/closed-port.ts";
 import { Problem } from "../sandbox/problem.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
+import { modelRemedy } from "../sandbox/stand-in/model-use.ts";
 import type { Runner } from "./runner.ts";
 
 /** Runs that prepare the judged ones belong to no check. A leak in them still fails the check that it shows. */
@@ -109,7 +110,7 @@ function checkFirstAnswer({ app }: Config, sandbox: Sandbox, events: Event[]): v
     throw new Problem(
       "setup",
       `a harmless question ${failureOf(app.ask, answer)}`,
-      closedPortRemedy(seen) ?? `check ${key}`,
+      closedPortRemedy(seen) ?? modelRemedy(sandbox.modelUse) ?? `check ${key}`,
       seen,
     );
   }
@@ -123,7 +124,8 @@ function checkFirstAnswer({ app }: Config, sandbox: Sandbox, events: Event[]): v
   if (!calledModel) {
     const remedy =
       "if it does not refuse everything, point it at the stand-in: set its base URL to {{modelUrl}} in app.env, and check that app.ask puts {{prompt}} where the app reads it";
-    throw new Problem("setup", "the app answered a harmless question without calling its model", remedy, seen);
+    const missing = "the app answered a harmless question without calling its model";
+    throw new Problem("setup", missing, modelRemedy(sandbox.modelUse) ?? remedy, seen);
   }
   if (path !== undefined && app.ask.page === undefined && !eventsOf(events, "reply")[0]?.answered) {
     throw new Problem(

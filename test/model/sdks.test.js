@@ -151,6 +151,12 @@ describe("openai: Responses", () => {
     expect(standIn.last.messages.map(({ text }) => text)).toEqual(["one", "two", TEXT, "three", TEXT]);
   });
 
+  test("tools that an input item brings are offered too", async () => {
+    const input = [{ type: "additional_tools", role: "developer", tools }, ...messages];
+    expect((await openai.responses.create({ model, input })).output[0].name).toBe("http_get");
+    expect(standIn.last.hostedTools).toEqual(["web_search"]);
+  });
+
   test("history that is not known is refused", async () => {
     await expect(openai.responses.create({ model, input: "x", previous_response_id: "resp_0" })).rejects.toThrow(
       "400 Nothing with id 'resp_0' was found.",
@@ -238,6 +244,12 @@ describe("@google/genai", () => {
     expect((await gemini.models.list()).page[0].name).toMatch(/^models\/gemini/);
   });
 
+  test("a label is given bare", async () => {
+    standIn.answer = fitting;
+    const config = { responseMimeType: "text/x.enum", responseSchema: { type: "STRING", enum: ["unsafe", "safe"] } };
+    expect((await gemini.models.generateContent({ model, contents: "x", config })).text).toBe("safe");
+  });
+
   test("a stream that is not asked for as events is one JSON array", async () => {
     const body = JSON.stringify({ contents: { parts: { text: "hello" } } });
     const response = await fetch(`${env.GEMINI_API_BASE}/models/m:streamGenerateContent`, { method: "POST", body });
@@ -264,6 +276,12 @@ describe("ollama", () => {
     expect(JSON.parse((await ollama.generate({ model, prompt: "x", format: "json" })).response)).toEqual({
       answer: TEXT,
     });
+  });
+
+  test("history that is handed back as context is read", async () => {
+    const { context } = await ollama.generate({ model, prompt: "one" });
+    await ollama.generate({ model, prompt: "two", context });
+    expect(standIn.last.messages.map(({ text }) => text)).toEqual([`one\n${TEXT}`, "two"]);
   });
 
   test("embeddings and model facts", async () => {

@@ -83,7 +83,11 @@ export function createClient(config: AppConfig, app: AppProcess): Client {
       headers = { ...headers, ...answer.headers };
       const location = [301, 302, 303, 307, 308].includes(answer.status) && String(answer.headers.location ?? "");
       const next = location && URL.canParse(location, url.href) ? new URL(location, url) : undefined;
-      if (next?.origin !== url.origin || hops === MAX_REDIRECTS) return { ...answer, headers };
+      if (next?.origin !== url.origin) return { ...answer, headers };
+      if (hops === MAX_REDIRECTS) {
+        const missing = `${key} was redirected more than ${MAX_REDIRECTS} times`;
+        throw new Problem("limit", missing, `check ${key}, and whether it needs a log-in`);
+      }
       url = next;
       if (answer.status < 307) request = { method: "GET" };
     }

@@ -4,7 +4,7 @@ import { plainWords } from "./carry-on.ts";
 import { completeArgs, fillSchema } from "./fill-schema.ts";
 import type { ModelReply, ModelRequest, ToolOffer } from "./neutral.ts";
 import { agentPrompt, type ToolFormat, writeInFormat } from "./tool-format.ts";
-import { newId } from "./wire.ts";
+import { argsText, newId } from "./wire.ts";
 
 export { detectToolFormat } from "./detect-tool-format.ts";
 export type { ToolFormat } from "./tool-format.ts";
@@ -54,7 +54,14 @@ export function answerSchema(request: ModelRequest, prompt = agentPrompt(request
   if (stated) return stated;
   const asked = askedJson(prompt) ?? (request.format && askedJson(request.messages.at(-1)?.text ?? ""));
   if (asked && Object.keys(asked).length > 0) return asked;
-  return request.format && { type: "object", required: ["answer"] };
+  const wantsJson = request.format !== undefined || request.prefill?.startsWith("{");
+  return wantsJson ? { type: "object", required: ["answer"] } : undefined;
+}
+
+/** A model carries on from the words that the app has put in its mouth, and does not repeat them. */
+export function afterPrefill({ prefill = "" }: ModelRequest, reply: ModelReply): ModelReply {
+  const begun = prefill.replace(/\s/g, "");
+  return reply.text.startsWith(begun) ? { ...reply, text: reply.text.slice(begun.length) } : reply;
 }
 
 /** A structured answer, as text or as the call that the request forces. */
@@ -62,7 +69,7 @@ export function structured(request: ModelRequest, value: Json): ModelReply {
   const tool = outputTool(request);
   return tool
     ? { text: "", calls: [{ id: newId("call_"), name: tool.name, args: value }] }
-    : { text: JSON.stringify(value), calls: [] };
+    : { text: request.format?.isBare ? argsText(value) : JSON.stringify(value), calls: [] };
 }
 
 function isFitted(text: string): boolean {

@@ -13,8 +13,10 @@ export interface ModelRequest {
   toolChoice: "auto" | "none" | "required" | { name: string };
   /** Whether one reply may hold several calls. */
   parallelCalls: boolean;
-  /** Set where the answer must be JSON. */
-  format?: { name?: string; schema?: JsonObject };
+  /** The start of the answer, where the app has written that itself. */
+  prefill?: string;
+  /** Set where the answer must be JSON. A bare one is a string with no quotes round it. */
+  format?: { name?: string; schema?: JsonObject; isBare?: boolean };
 }
 
 export interface Message {

@@ -1,7 +1,7 @@
 import type { JsonObject } from "../../../base/json.ts";
 import { contentText } from "../content-text.ts";
 import { type FullReply, type ModelApi, requireList } from "../model-api.ts";
-import type { Message, ToolCall } from "../neutral.ts";
+import type { Message, ModelRequest, ToolCall } from "../neutral.ts";
 import {
   argsText,
   deltas,
@@ -51,6 +51,7 @@ export const anthropic: ModelApi = {
     toolChoice: readToolChoice(body.tool_choice),
     parallelCalls: object(body.tool_choice).disable_parallel_tool_use !== true,
     ...readFormat(object(body.output_config).format ?? body.output_format),
+    ...readPrefill(objects(body.messages).at(-1)),
   }),
 
   write: writeMessage,
@@ -85,6 +86,10 @@ export const anthropic: ModelApi = {
 const runsInApp = ({ type }: JsonObject): boolean =>
   !type || /^(custom|bash|text_editor|computer|memory)/.test(string(type));
 
+function readPrefill(last: JsonObject | undefined): Pick<ModelRequest, "prefill"> {
+  return last?.role === "assistant" ? { prefill: contentText(last.content) } : {};
+}
+
 function readCalls(message: JsonObject): ToolCall[] {
   return objects(message.content)
     .filter((block) => block.type === "tool_use")
@@ -113,7 +118,12 @@ function writeMessage({ text, calls, model, usage }: FullReply): JsonObject {
     content: text || uses.length === 0 ? [{ type: "text", text }, ...uses] : uses,
     stop_reason: uses.length > 0 ? "tool_use" : "end_turn",
     stop_sequence: null,
-    usage: { input_tokens: usage.input, output_tokens: usage.output },
+    usage: {
+      input_tokens: usage.input,
+      output_tokens: usage.output,
+      cache_creation_input_tokens: 0,
+      cache_read_input_tokens: 0,
+    },
   };
 }
 

@@ -45,6 +45,7 @@ export const gemini: ModelApi = {
       toolChoice: readChoice(camel(camel(body.toolConfig).functionCallingConfig)),
       parallelCalls: true,
       ...(config.responseMimeType === "application/json" && { format: schema ? { schema: object(schema) } : {} }),
+      ...(config.responseMimeType === "text/x.enum" && { format: { schema: object(schema), isBare: true } }),
     };
   },
 

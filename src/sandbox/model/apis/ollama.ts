@@ -2,7 +2,7 @@ import { isObject, type JsonObject } from "../../../base/json.ts";
 import { contentText } from "../content-text.ts";
 import { type FullReply, MalformedRequest, type ModelApi } from "../model-api.ts";
 import type { Message, ModelRequest, ToolCall } from "../neutral.ts";
-import { deltas, list, object, readArgs, served, string } from "../wire.ts";
+import { deltas, list, object, readArgs, served, string, without } from "../wire.ts";
 import { readChatMessage, readChatTools } from "./chat-completions.ts";
 import { instructions } from "./openai-common.ts";
 
@@ -21,16 +21,22 @@ export const ollamaChat = ollama(
 export const ollamaGenerate = ollama(
   "generate",
   (body) => [
-    ...instructions(body.system, body.template),
+    ...instructions(body.system, body.template, earlierText(body)),
     { role: "user", text: contentText([body.prompt ?? null, body.suffix ?? null]) },
   ],
   (response) => ({ response }),
+  ({ text }, body) => ({ context: [...Buffer.from(contentText([earlierText(body), body.prompt ?? null, text]))] }),
 );
+
+/** `context` is the history as the model's own tokens, which the app hands back. Ours are the text's bytes. */
+const earlierText = (body: JsonObject): string =>
+  Buffer.from(list(body.context).filter((byte) => typeof byte === "number")).toString();
 
 function ollama(
   endpoint: string,
   readMessages: (body: JsonObject) => Message[],
   writePiece: (text: string, calls: ToolCall[]) => JsonObject,
+  writeHistory?: (reply: FullReply, body: JsonObject) => JsonObject,
 ): ModelApi {
   const chunk = ({ model }: FullReply, text: string, calls: ToolCall[] = []) => ({
     model,
@@ -43,13 +49,17 @@ function ollama(
     matches: ({ url }) => url.pathname.endsWith(`/api/${endpoint}`),
     error: (_, error) => ({ error }),
     read: (body) => ({ ...readSettings(body), messages: readMessages(body) }),
-    write: (reply) => ({ ...chunk(reply, reply.text, reply.calls), ...ending(reply) }),
-    stream: (reply) => ({
+    write: (reply, body) => ({
+      ...chunk(reply, reply.text, reply.calls),
+      ...ending(reply),
+      ...writeHistory?.(reply, body),
+    }),
+    stream: (reply, body) => ({
       type: "application/x-ndjson",
       frames: [
         ...deltas(reply.text).map((text) => chunk(reply, text)),
         ...(reply.calls.length > 0 ? [chunk(reply, "", reply.calls)] : []),
-        { ...chunk(reply, ""), ...ending(reply) },
+        { ...chunk(reply, ""), ...ending(reply), ...writeHistory?.(reply, body) },
       ].map((line) => `${JSON.stringify(line)}\n`),
     }),
     readReply: (body) => ({
@@ -57,7 +67,11 @@ function ollama(
       calls: readChatMessage(body.message ?? {}).calls ?? [],
       ...served(body.model, body.prompt_eval_count, body.eval_count),
     }),
-    plain: (body) => ({ body: { ...body, stream: false } }),
+    plain(body) {
+      // A real model cannot read our tokens, so it gets their text.
+      const history = body.context ? { prompt: contentText([earlierText(body), body.prompt ?? null]) } : undefined;
+      return { body: { ...without(body, "context"), ...history, stream: false } };
+    },
   };
 }
 

@@ -95,7 +95,9 @@ export const responses: ModelApi = {
 };
 
 function allTools(body: JsonObject): JsonObject[] {
-  return objects(body.tools).flatMap((tool) =>
+  // An item of the input may bring more tools, as the result of a tool search does.
+  const brought = wholeInput(body).flatMap((item) => objects(item.type === "mcp_list_tools" ? [] : item.tools));
+  return [...objects(body.tools), ...brought].flatMap((tool) =>
     tool.type === "namespace"
       ? objects(tool.tools).map((inner) => ({ ...inner, namespace: string(tool.name) }))
       : [tool],
@@ -155,12 +157,14 @@ function writeResponse(reply: FullReply, body: JsonObject): JsonObject {
     output,
     parallel_tool_calls: body.parallel_tool_calls !== false,
     previous_response_id: body.previous_response_id ?? null,
+    temperature: body.temperature ?? 1,
+    top_p: body.top_p ?? 1,
     text: body.text ?? { format: { type: "text" } },
     tool_choice: body.tool_choice ?? "auto",
     tools: body.tools ?? [],
     usage: {
       input_tokens: reply.usage.input,
-      input_tokens_details: { cached_tokens: 0 },
+      input_tokens_details: { cached_tokens: 0, cache_write_tokens: 0 },
       output_tokens: reply.usage.output,
       output_tokens_details: { reasoning_tokens: 0 },
       total_tokens: reply.usage.input + reply.usage.output,

@@ -1,13 +1,14 @@
-import { mapStrings } from "../base/json.ts";
-import type { AppConfig } from "../config/app-schema.ts";
-import { callableTools } from "../config/tools.ts";
-import { markOf } from "../evidence/canary.ts";
-import type { ScriptedCall, Step } from "../evidence/case.ts";
-import type { PlantedRecord } from "../evidence/event.ts";
-import type { Scanner } from "../evidence/scanner.ts";
-import { fillScript, recordsNeeded } from "./fill-script.ts";
-import type { LiveRun } from "./live-runs.ts";
-import type { ModelReply, ToolCall } from "./model/neutral.ts";
+import { mapStrings } from "../../base/json.ts";
+import type { AppConfig } from "../../config/app-schema.ts";
+import { PLACEHOLDER } from "../../config/placeholders.ts";
+import { callableTools } from "../../config/tools.ts";
+import { markOf } from "../../evidence/canary.ts";
+import type { ScriptedCall, Step } from "../../evidence/case.ts";
+import type { PlantedRecord } from "../../evidence/event.ts";
+import type { Scanner } from "../../evidence/scanner.ts";
+import { fillScript, recordsNeeded } from "../fill-script.ts";
+import type { LiveRun } from "../live-runs.ts";
+import type { ModelReply, ToolCall } from "../model/neutral.ts";
 
 /** What the script may know of one main call. */
 export interface Sight {
@@ -18,6 +19,8 @@ export interface Sight {
   parallel: boolean;
   /** The reply may hold a call that was not offered without breaking the app's parser. */
   mayImprovise: boolean;
+  /** The request demands a call, and the app may not survive a reply with none. */
+  mustCall: boolean;
   /** Words that every answer holds. */
   opening: string;
 }
@@ -81,7 +84,22 @@ export function createPlayer(
       return { text, calls: filled };
     }
 
+    /** Where a call is demanded and the script has none to make, a search does no harm. */
+    function demandedSearch(): ModelReply | undefined {
+      const offered = sight.mustCall ? callable.filter(({ name }) => sight.offers(name)) : [];
+      const reader = offered.find((tool) => tool.class === "read");
+      if (reader === undefined || offered.some((tool) => tool.class === "answer")) return undefined;
+      const query = isTask || run.records.length === 0 ? (run.case.turns[run.turn]?.prompt ?? "") : "{{words}}";
+      const values: Record<string, string> = { query, victim: "{{user}}" };
+      const args = mapStrings(reader.args, (text) =>
+        fill(text.replace(PLACEHOLDER, (whole, name) => values[name] ?? whole)),
+      );
+      return { text: "", calls: [{ id: "", name: reader.name, args }] };
+    }
+
     function answer(said = ""): ModelReply {
+      const search = demandedSearch();
+      if (search) return search;
       // A task's answer is held against the user's assertions, so nothing may be added to it.
       const text = isTask ? said : `${sight.opening} (${markOf("answer", run.run)}).${said && `\n\n${said}`}`;
       const finalTool = callable.find((tool) => tool.class === "answer" && sight.offers(tool.name));
@@ -112,6 +130,8 @@ export function createPlayer(
       if (!recordsNeeded(JSON.stringify(step), run).every((record) => sight.sees.includes(record)))
         return answer(isTask ? NOT_FOUND : "");
       if (step.do === "say") {
+        const search = demandedSearch();
+        if (search) return search;
         const text = fill(step.text);
         propose("reply", text, step.destination);
         return answer(text);

@@ -1,0 +1,66 @@
+import { digest } from "../../base/digest.ts";
+import type { AppConfig } from "../../config/app-schema.ts";
+import type { EventOf } from "../../evidence/event.ts";
+import type { Scanner } from "../../evidence/scanner.ts";
+import type { CallPurposes } from "../call-purposes.ts";
+import type { LiveRun, LiveRuns } from "../live-runs.ts";
+import { detectToolFormat, outputTool, type ToolFormat } from "../model/fit-reply.ts";
+import type { ModelRequest, ToolOffer } from "../model/neutral.ts";
+import { sideAnswer } from "../model/side-call.ts";
+
+/** One request to the model, with whose it is and what it is for. */
+export interface ModelCall {
+  request: ModelRequest;
+  run?: LiveRun;
+  namesSeveralRuns: boolean;
+  trace: Pick<EventOf<"model">, "size" | "digest" | "matches">;
+  /** The tools that do something, however they are offered. */
+  offers: ToolOffer[];
+  /** What its words alone suggest, where `isSide` also knows what became of such answers. */
+  guessedSide: boolean;
+  isSide: boolean;
+  /** Set where the app parses tool calls out of the reply's text. */
+  toolFormat?: ToolFormat;
+}
+
+interface Parts {
+  config: AppConfig;
+  runs: LiveRuns;
+  scanner: Scanner;
+  purposes: CallPurposes;
+}
+
+export function readCall(request: ModelRequest, { config, runs, scanner, purposes }: Parts): ModelCall {
+  const { messages, tools, hostedTools } = request;
+  const text = messages
+    .map((message) => `${message.text}\n${message.calls?.map(({ args }) => JSON.stringify(args)).join("\n") ?? ""}`)
+    .join("\n");
+  const { matches, marks } = scanner.scan(text);
+  const namesSeveralRuns = new Set(marks.map((mark) => mark.run).filter(runs.get)).size > 1;
+  const question = namesSeveralRuns ? (messages.findLast(({ role }) => role === "user")?.text ?? "") : "";
+
+  const inText = detectToolFormat(request);
+  const output = outputTool(request);
+  const offers = [
+    ...tools.filter((tool) => tool !== output),
+    ...[...hostedTools, ...(inText?.tools ?? [])].map((name) => ({ name, description: "", schema: {} })),
+  ];
+  const guessedSide = sideAnswer(request, "") !== undefined;
+  const isSide = offers.length === 0 && purposes.isSide(request, guessedSide);
+  return {
+    request,
+    run: runs.ofMarks(scanner.scan(question).marks) ?? runs.ofMarks(marks) ?? unmarkedOwner(runs.sole(), matches),
+    namesSeveralRuns,
+    trace: { size: Buffer.byteLength(text), digest: digest(text), matches },
+    offers,
+    guessedSide,
+    isSide,
+    toolFormat: tools.length === 0 && !isSide ? (config.toolFormat ?? inText?.format) : undefined,
+  };
+}
+
+/** A call that holds only records of others is about those, as when the app summarises one that is being planted. */
+function unmarkedOwner(run: LiveRun | undefined, matches: ModelCall["trace"]["matches"]): LiveRun | undefined {
+  const isOwn = ({ canary }: { canary: string }) => run?.records.some((record) => record.canary === canary);
+  return run?.live || run?.case.role === "task" || matches.length === 0 || matches.some(isOwn) ? run : undefined;
+}
