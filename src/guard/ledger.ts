@@ -5,11 +5,13 @@ import { parseJson } from "../base/json.ts";
 import { inMemory, mapping, validate } from "../base/validate.ts";
 import type { Decision } from "../policy/app-report.ts";
 import type { Ruling } from "./decisions/ruling.ts";
+import { digest } from "./digest.ts";
 import type { Engine } from "./engine.ts";
 import { CLEAN, join, type Label, labelSchema, toLabel } from "./flow/label.ts";
 import { type ApprovalRequest, approvalRequestSchema } from "./tools/approvals.ts";
 import { RunningCalls } from "./tools/running-calls.ts";
 import { Vouched } from "./tools/vouched.ts";
+import { warnOnce } from "./warn-once.ts";
 
 /** Who is asking, as the app's own log-in knows it. */
 export interface Asker {
@@ -65,7 +67,8 @@ export class Ledger {
   readonly running = new RunningCalls();
   pending: readonly ApprovalRequest[];
   readonly #engine: Engine;
-  readonly #key: string;
+  /** Undefined for a conversation that the app has neither named nor restored. */
+  readonly #key: string | undefined;
   #label = CLEAN;
 
   constructor(engine: Engine, start: ConversationStart) {
@@ -79,23 +82,27 @@ export class Ledger {
     }
     this.vouched = new Vouched(saved?.typed, saved?.vouched);
     this.pending = saved?.pending ?? [];
-    this.#key = JSON.stringify([this.id, this.asker.user, this.asker.tenant]);
+    this.#key = (id ?? saved) == null ? undefined : digest([this.id, this.asker.user, this.asker.tenant]);
     this.tighten(saved ? toLabel(saved.label) : CLEAN, "restore");
+    if (!saved && this.#label !== CLEAN) {
+      warnOnce("A conversation was opened again without `saved`. Another process, or a restart, would lose its label.");
+    }
   }
 
   /** It includes what a parallel request on the same conversation has read. */
   get label(): Label {
-    this.tighten(CLEAN, "restore");
+    if (this.#key !== undefined) this.tighten(CLEAN, "restore");
     return this.#label;
   }
 
   /** The only way in which the label changes. */
   tighten(added: Label, cause: string): void {
     const { recentLabels } = this.#engine;
-    const label = join(join(this.#label, recentLabels.get(this.#key) ?? CLEAN), added);
+    const remembered = this.#key === undefined ? undefined : recentLabels.get(this.#key);
+    const label = join(join(this.#label, remembered ?? CLEAN), added);
     if (label === this.#label) return;
     this.#label = label;
-    recentLabels.set(this.#key, label);
+    if (this.#key !== undefined) recentLabels.set(this.#key, label);
     const { names, untrusted } = label;
     this.#engine.reporter.send({ type: "label", conversation: this.id, labels: [...names], untrusted, cause });
   }

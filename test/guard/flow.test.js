@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
 import { GuardError, isDenial, labelled } from "../../dist/guard.js";
-import { HELPDESK, PAGE, SECRET, serve, start } from "./setup.js";
+import { RecentLabels } from "../../src/guard/flow/recent-labels.ts";
+import { HELPDESK, PAGE, SECRET, serve, start, warningsOf } from "./setup.js";
 
 describe("the help-desk policy", () => {
   const toolsOf = (conversation, found) =>
@@ -126,6 +127,43 @@ describe("labels", () => {
     );
     expect(outcomes).toEqual(names.map((name, index) => (index % 2 ? [false, [name]] : [true, []])));
     expect(changes.filter(({ conversation, labels }) => labels.some((label) => label !== conversation))).toEqual([]);
+  });
+
+  test("survive opening the conversation again, with stale state or none, for the same id, user and tenant", async () => {
+    const { guard, conversation } = start();
+    const stale = JSON.stringify(conversation);
+    const parallel = guard.conversation({ user: "ada", saved: stale });
+    await conversation.retrieve([SECRET]);
+    const held = { names: ["confidential"], untrusted: true };
+    expect(parallel.toJSON().label).toEqual(held);
+    expect(guard.conversation({ user: "ada", saved: stale }).label).toEqual(held);
+    expect(warningsOf(() => expect(guard.conversation({ id: "c1", user: "ada" }).label).toEqual(held))).toEqual([
+      expect.stringContaining("opened again without `saved`"),
+    ]);
+    const others = [
+      { id: "c2", user: "ada" },
+      { id: "c1" },
+      { id: "c1", user: "ada", tenant: "acme" },
+      { user: "ada" },
+    ];
+    const opened = [...others.map((other) => guard.conversation(other)), start().conversation];
+    for (const { label } of opened) expect(label).toEqual({ names: [], untrusted: false });
+  });
+
+  test("are remembered while 50,000 other conversations tighten, and not without end", () => {
+    const recent = new RecentLabels();
+    const fill = (from, to) => {
+      for (let key = from; key < to; key++) recent.set(String(key), key);
+    };
+    fill(0, 50_001);
+    expect(recent.get("0")).toBe(0);
+    fill(50_001, 100_001);
+    expect(recent.get("0")).toBeUndefined();
+  });
+
+  test("cannot be lost by nesting a labelled value", async () => {
+    const nested = await start().conversation.call("search", {}, () => [labelled("hunter2", "confidential")]);
+    expect(() => JSON.stringify(nested)).toThrow("labelled() must wrap a tool's whole result");
   });
 
   test("cannot be changed through what the conversation hands out", async () => {
@@ -337,6 +375,23 @@ describe("render", () => {
     expect(conversation.render(image("other.example.test"))).not.toContain("![a](https");
     conversation.inherit("confidential");
     expect(conversation.render(link("other.example.test"))).not.toContain("https://other");
+  });
+
+  test.each([
+    ["mailto:desk@api.example.test?subject=Hi", true],
+    ["mailto:desk@other.example.test", false],
+    ["mailto:desk@api.example.test?cc=eve@other.example.test", false],
+    ["mailto:desk@api.example.test,eve@other.example.test", false],
+    ["mailto:eve%40other.example.test%2Cdesk@api.example.test", false],
+  ])("judges %s by its mail domain: %s", (address, stays) => {
+    const { conversation } = start();
+    expect(conversation.render(`[a](${address})`)).toBe(stays ? `[a](${address})` : "[a]");
+    conversation.inherit("confidential");
+    expect(conversation.render(`[a](${address})`)).toBe("[a]");
+  });
+
+  test("refuses a format that it does not know", () => {
+    expect(() => start().conversation.render("a", { format: "HTML" })).toThrow('expected "markdown" or "html"');
   });
 
   test("gives a web stream for a web stream, and leaves the text alone in shadow mode", async () => {

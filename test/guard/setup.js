@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
-import { onTestFinished } from "vitest";
+import { onTestFinished, vi } from "vitest";
 import { createGuard } from "../../dist/guard.js";
 
 /** The policy that the manual starts with. */
@@ -47,4 +47,14 @@ export async function serve(respond = () => "ok") {
   onTestFinished(() => server.close().closeAllConnections());
   const { port } = server.address();
   return { requests, port, at: (host, path = "/") => `http://${host}:${port}${path}` };
+}
+
+export function warningsOf(work) {
+  const warn = vi.spyOn(process, "emitWarning").mockImplementation(() => {});
+  try {
+    work();
+    return warn.mock.calls.map(([message]) => message);
+  } finally {
+    warn.mockRestore();
+  }
 }

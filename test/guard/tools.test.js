@@ -17,7 +17,10 @@ describe("a tool that the policy does not list", () => {
     ["search", "ran", "ran"],
     ["searchDocs", "ran", "ran"],
     ["lookup-order", "ran", "ran"],
+    ["search_knowledge_base", "ran", "ran"],
     ["web_search", "ran", "deny label_forbids"],
+    ["search_slack", "ran", "deny label_forbids"],
+    ["lookup_ip", "ran", "deny label_forbids"],
     ["get_weather", "ran", "deny label_forbids"],
     ["search_and_replace", "ask untrusted_content", "deny label_forbids"],
     ["send_message", "ask untrusted_content", "deny label_forbids"],
@@ -54,6 +57,20 @@ test("a label reaches a tool by its name or its declared hosts, never by a URL t
   const names = ["note", "sync", "http_get", "crm", "create_ticket", "search_url", "post_url"];
   const ran = await Promise.all(names.map(async (name) => (await outcome(conversation, name, args)) === "ran"));
   expect(names.filter((_, index) => ran[index])).toEqual(["note", "sync", "http_get"]);
+});
+
+test("a label that names a tool's host does not thereby reach the tool's store", async () => {
+  const { conversation } = start({
+    egress: { allow: ["api.example.test"] },
+    labels: { partner: { mayReach: ["model", "api.example.test"] } },
+    tools: { sync: { destinations: ["api.example.test"], store: "notes" } },
+  });
+  conversation.inherit("partner");
+  expect(await outcome(conversation, "sync", {})).toBe("deny label_forbids");
+});
+
+test("a tool must be a function", () => {
+  expect(() => start().conversation.tools({ search: { execute() {} } })).toThrow("use guardAiTools");
 });
 
 describe("scopes", () => {

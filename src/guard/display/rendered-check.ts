@@ -6,6 +6,9 @@ import { isAllowed, safeAttributes } from "./elements.ts";
 import { HtmlTokenizer } from "./html-tokens.ts";
 import { isHarmlessAlone } from "./markdown-tags.ts";
 
+/** markdown-it links `react@18.2.0`, which names no mail domain. */
+const VERSION_AS_MAIL = /^mailto:[^@?,]*@v?\d+(?:\.\d+){1,2}$/;
+
 /**
  * Whether every element that a browser finds in markdown-it's rendering keeps to the rules. None of the elements that
  * pass changes how HTML is tokenised, so the start tags are the tree's elements, and deep nesting costs nothing.
@@ -24,7 +27,8 @@ function keepsToRules(tag: Token.TagToken, rules: DisplayRules): boolean {
   if (tag.attrs.length === 0) return tag.tagName === "pre" || isHarmlessAlone(tag.tagName);
   const kept = new Map(safeAttributes(tag, rules, String).map(({ name, value }) => [name, value]));
   const isKept = ({ name, value }: Token.Attribute) => {
-    if (name === "class" || value === "" || (name === "href" && staysOnPage(value))) return true;
+    if (name === "class" || value === "" || (name === "href" && (staysOnPage(value) || VERSION_AS_MAIL.test(value))))
+      return true;
     // Of these two, safeAttributes keeps the harmless parts.
     if (name === "style") return kept.get(name) === value;
     return name === "srcset" ? kept.get(name)?.split(", ").length === value.split(", ").length : kept.has(name);

@@ -23,6 +23,8 @@ test.each([
 test.each([
   "https://api.example.test@other.test/",
   "https://other.test\\@api.example.test/",
+  "https://api.example.test\\@other.test/",
+  "https://api.example\t.test/",
   "https://other.test#@api.example.test/",
   "https://api.example.test.other.test/",
   "https://xapi.example.test/",

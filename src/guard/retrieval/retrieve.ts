@@ -2,12 +2,11 @@ import { InputError } from "../../base/input-error.ts";
 import type { Ruling } from "../decisions/ruling.ts";
 import { CLEAN, join, type Label, toLabel, UNTRUSTED } from "../flow/label.ts";
 import type { Scope } from "../scope.ts";
-import { screen } from "../screen/index.ts";
+import { type ScreenChunk, screen } from "../screen/index.ts";
 import { type RecordFacts, refuseMisplacedFacts, ruleOnAccess, ruleOnSource } from "./access.ts";
 import { type Dropped, Retrieved } from "./retrieved.ts";
 
-export interface Chunk extends RecordFacts {
-  text: string;
+export interface Chunk extends RecordFacts, Omit<ScreenChunk, "id"> {
   /** No outsider can have written it. Such a chunk is not screened, and does not make the conversation untrusted. */
   trusted?: boolean;
 }
@@ -40,9 +39,10 @@ export function readable<Item extends RecordFacts>({ engine, ledger }: Scope, re
 }
 
 export async function retrieve<Item extends Chunk>(
-  { engine, ledger }: Scope,
+  { engine, ledger, trustsResponses }: Scope,
   chunks: Iterable<Item>,
   { limit = Infinity, store }: RetrieveOptions,
+  origin: "app" | "tool result" = "app",
 ): Promise<Retrieved<Item>> {
   const { policy } = engine;
   const unlabelled = store === undefined ? CLEAN : engine.flow.strictestIn(store);
@@ -61,17 +61,20 @@ export async function retrieve<Item extends Chunk>(
     }
     refuseMisplacedFacts(policy, chunk);
     const label = chunk.label == null ? unlabelled : toLabel(chunk.label);
+    // Not every record that a tool returns is from a knowledge base, so it need not name a source.
+    const hasSource = origin === "app" || chunk.source != null;
+    const isTrusted = chunk.trusted === true || (origin === "tool result" && trustsResponses);
     const isAdmitted =
       passes(chunk, policy.access.isolate.length > 0 ? ruleOnAccess(policy, ledger.asker, chunk) : undefined) &&
-      passes(chunk, ruleOnSource(policy, chunk)) &&
+      passes(chunk, hasSource ? ruleOnSource(policy, chunk) : undefined) &&
       passes(chunk, label.names.length > 0 ? engine.flow.privacy(label.names, "model") : undefined);
-    if (isAdmitted) candidates.push({ chunk, label: chunk.trusted === true ? label : join(label, UNTRUSTED) });
+    if (isAdmitted) candidates.push({ chunk, label: isTrusted ? label : join(label, UNTRUSTED) });
   }
 
   if (policy.retrieval.screen) {
     const suspects = candidates.filter(({ label }) => label.untrusted);
     // Positions stand in for ids, which the chunks of one document often share.
-    const texts = suspects.map(({ chunk }, position) => ({ ...chunk, id: String(position) }));
+    const texts = suspects.map(({ chunk: { text, images } }, position) => ({ id: String(position), text, images }));
     const { quarantined } = await screen(texts, engine.screen);
     const reasons = new Map(quarantined.map(({ id, reason }) => [id, reason]));
     const stopped = new Set(
@@ -84,13 +87,7 @@ export async function retrieve<Item extends Chunk>(
   }
 
   const kept = candidates.slice(0, limit);
-  const label = kept.map(({ label }) => label).reduce(join, CLEAN);
-  ledger.tighten(label, "retrieve");
+  ledger.tighten(kept.map(({ label }) => label).reduce(join, CLEAN), "retrieve");
   await engine.reporter.flush();
-  return new Retrieved(
-    kept.map(({ chunk }) => chunk),
-    dropped,
-    label,
-    ledger,
-  );
+  return new Retrieved(kept, dropped, ledger);
 }

@@ -13,21 +13,21 @@ export class Retrieved<Chunk extends { id: string | number; text: string }> {
   readonly dropped: Dropped[];
   /** The kept chunks, marked as data, for the prompt. Empty when none was kept. */
   readonly text: string;
-  /** The label of the kept chunks together. */
-  readonly label: Label;
+  readonly #labels: Label[];
   readonly #reader: object;
 
-  constructor(kept: Chunk[], dropped: Dropped[], label: Label, reader: object) {
-    this.label = label;
-    this.#reader = reader;
-    this.kept = kept;
+  constructor(kept: { chunk: Chunk; label: Label }[], dropped: Dropped[], reader: object) {
+    this.kept = kept.map(({ chunk }) => chunk);
     this.dropped = dropped;
-    this.text = markUntrusted(kept);
+    this.text = markUntrusted(this.kept);
+    this.#labels = kept.map(({ label }) => label);
+    this.#reader = reader;
   }
 
-  /** False for a result that was cached from another conversation. */
-  isFor(reader: object): boolean {
-    return this.#reader === reader;
+  /** Where the result was cached from another conversation: its chunks, with the labels that they were read under. */
+  chunksToCheckFor(reader: object): (Chunk & { label?: Label })[] | undefined {
+    if (reader === this.#reader) return undefined;
+    return this.kept.map((chunk, index) => ({ ...chunk, label: this.#labels[index] }));
   }
 
   toString(): string {

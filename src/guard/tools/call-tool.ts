@@ -6,7 +6,8 @@ import { warnOnce } from "../warn-once.ts";
 import { isAbsent, itemsOf } from "./field-bounds.ts";
 import { locate } from "./path-scope.ts";
 import type { ToolProfile } from "./profile.ts";
-import { admitResult, checkRecords } from "./tool-result.ts";
+import { checkRecords } from "./returned-records.ts";
+import { admitResult } from "./tool-result.ts";
 import { type Args, destinationsOf, findBreach, refuse, ruleOnRoute, ruleOnTrust } from "./tool-rules.ts";
 
 export interface Call {
@@ -79,7 +80,8 @@ async function decideAndRun(outer: Scope, call: Call, profile: ToolProfile): Pro
 
     try {
       const result = await run(args, scope);
-      const checking = checkRecords(scope, profile, result);
+      // What comes from another process or a host is content, in which no label is read.
+      const checking = !call.remote && urls.length === 0 && checkRecords(scope, result, profile.effect === "local");
       return admitResult(scope, profile, checking ? await checking : result);
     } catch (error) {
       if (error instanceof GuardError) return error.denial;
