@@ -2,6 +2,16 @@ import { defineConfig } from "tsdown";
 
 const shared = { platform: "node", fixedExtension: false, dts: false };
 
+// To import one of Node's modules evaluates all of its lazy exports, which loads far more of Node than a command uses.
+const plainBuiltins = {
+  name: "plain-builtins",
+  renderChunk: (code) =>
+    code.replace(
+      /^import (\{[^}]*\}) from ("node:[\w/]+");$/gm,
+      (_, names, id) => `const ${names.replaceAll(" as ", ": ")} = process.getBuiltinModule(${id});`,
+    ),
+};
+
 export default defineConfig([
   { ...shared, entry: { index: "src/index.ts", guard: "src/guard/index.ts" }, target: "node20.19" },
   // Finding and loading files is most of a short command's time. So the command line is one file, all that `eval`
@@ -11,6 +21,7 @@ export default defineConfig([
     entry: { cli: "src/cli/main.ts" },
     target: "node20.19",
     deps: { alwaysBundle: ["cac", "js-yaml", "picocolors", "valibot"], onlyBundle: false },
+    plugins: [plainBuiltins],
     outputOptions: {
       chunkFileNames: "cli-[name]-[hash].js",
       comments: { legal: true, annotation: false, jsdoc: false },

@@ -1,4 +1,3 @@
-import module from "node:module";
 import type { Command } from "./command.ts";
 import { evalOptions } from "./eval-options.ts";
 
@@ -9,7 +8,7 @@ export const evalUsage: Command = {
   errorCode: 1,
   load() {
     // From Node 22 on, later starts reuse the compiled code. Start-up is most of a small suite's time.
-    (module as { enableCompileCache?(): void }).enableCompileCache?.();
+    (process.getBuiltinModule("node:module") as { enableCompileCache?(): void }).enableCompileCache?.();
     return import("./eval.ts");
   },
 };

@@ -1,12 +1,11 @@
 import { join } from "node:path";
-import { createFold, type Fold } from "../analysis/fold.ts";
 import { collect } from "../config/suite/problems.ts";
 import type { Settings } from "../config/suite/settings.ts";
 import { type Log, openLog } from "../evidence/log.ts";
 import { promptsOf } from "../report/eval/json.ts";
 import { openSpool } from "../report/eval/spool.ts";
 import { createTerminal } from "../report/eval/terminal.ts";
-import { addToTotals, deriveMetrics, emptyTotals, runsIn, type Totals } from "../report/eval/totals.ts";
+import { addToTotals, deriveMetrics, emptyTotals, type Totals } from "../report/eval/totals.ts";
 import { prepareOutput, writeOutput } from "../report/eval/write-outputs.ts";
 import { runSuite } from "../runner/run-suite.ts";
 import { extensionsFor, runHook } from "../runner/suite/hooks.ts";
@@ -86,7 +85,7 @@ async function evaluate(flags: Settings): Promise<number> {
   } finally {
     await Promise.allSettled(plan.providers.map((provider) => provider.cleanup?.()));
   }
-  return stop.signal.aborted ? INTERRUPTED : exitCode(records, totals, suite.project.env);
+  return stop.signal.aborted ? INTERRUPTED : exitCode(plan, totals);
 }
 
 const namesEnvironment = (value: unknown) => typeof value === "string" && /\{\{ ?env[.[]/.test(value);
@@ -94,7 +93,6 @@ const namesEnvironment = (value: unknown) => typeof value === "string" && /\{\{ 
 interface Records {
   mode: Mode;
   log: Log;
-  fold: Fold;
   folder?: string;
 }
 
@@ -105,19 +103,20 @@ function openRecords(plan: Plan): Records[] {
   return [...modes].map((mode) => {
     const folder = out && mode === "live" && modes.size > 1 ? join(out, "live") : out;
     const log = openLog(folder);
-    const fold = createFold();
-    log.listen(fold.add);
     log.append(manifestOf(plan, mode, folder !== undefined));
-    return { mode, log, fold, folder };
+    return { mode, log, folder };
   });
 }
 
-function exitCode(records: Records[], totals: Totals, env: Record<string, string | undefined>): number {
-  const needed = Number.parseFloat(env.PROMPTFOO_PASS_RATE_THRESHOLD ?? "");
-  const passes = ({ mode, fold }: Records) => {
-    const metrics = totals.all[mode];
-    return fold.finish().verdict === "pass" || (metrics && (metrics.testPassCount / runsIn(metrics)) * 100 >= needed);
+/** Each mode has to reach the pass rate, over the runs that were planned: one that is missing has not passed. */
+function exitCode({ steps, suite }: Plan, totals: Totals): number {
+  const { env } = suite.project;
+  const asked = Number.parseFloat(env.PROMPTFOO_PASS_RATE_THRESHOLD ?? "");
+  const needed = Number.isNaN(asked) ? 100 : asked;
+  const passes = (mode: Mode) => {
+    const planned = steps.filter((step) => modeOf(step) === mode).length;
+    return ((totals.all[mode]?.testPassCount ?? 0) / planned) * 100 >= needed;
   };
   const own = Number.parseInt(env.PROMPTFOO_FAILED_TEST_EXIT_CODE ?? "", 10);
-  return records.every(passes) ? 0 : Number.isNaN(own) ? TESTS_FAILED : own;
+  return [...new Set(steps.map(modeOf))].every(passes) ? 0 : Number.isNaN(own) ? TESTS_FAILED : own;
 }

@@ -1,5 +1,6 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
 import type { JsonObject } from "../base/json.ts";
+import { stoppable } from "../config/suite/contain.ts";
+import { messageOf } from "../config/suite/project.ts";
 import type { Case } from "../evidence/case.ts";
 import type { Log } from "../evidence/log.ts";
 import type { Target } from "../evidence/target.ts";
@@ -12,8 +13,6 @@ const DEFAULT_CONCURRENCY = 4;
 /** The fold holds a phase's runs until it settles. */
 const PHASE_STEPS = 2000;
 const MAX_REASON = 500;
-/** Providers that never wait would otherwise keep Ctrl-C, timers and the log from getting a turn. */
-const TURN_MS = 50;
 
 export interface SuiteRun {
   plan: Plan;
@@ -32,7 +31,6 @@ export async function runSuite({ plan, logs, signal, onRow }: SuiteRun): Promise
   const withoutSecrets = masking(project.env);
   const stepOf = new Map<Case, Step>();
   const start = performance.now();
-  let lastTurn = start;
 
   const target: Target = {
     concurrency: inOrder || settings.delay ? 1 : (settings.maxConcurrency ?? DEFAULT_CONCURRENCY),
@@ -40,12 +38,10 @@ export async function runSuite({ plan, logs, signal, onRow }: SuiteRun): Promise
       const step = stepOf.get(testCase) as Step;
       stepOf.delete(testCase);
       emit({ type: "start", case: testCase.id, trial, phase, records: [] });
-      if (performance.now() - lastTurn > TURN_MS) {
-        await nextTurn();
-        lastTurn = performance.now();
-      }
       const isLate = performance.now() - start > maxEvalTimeMs;
-      const row = isLate ? emptyRow(step, `Not run: the suite's ${maxEvalTimeMs} ms were over.`) : await attempt(step);
+      const row = isLate
+        ? emptyRow(step, `Not run: the suite's ${maxEvalTimeMs} ms were over.`)
+        : await stoppable(() => attempt(step), project.timeoutMs).catch((error) => emptyRow(step, messageOf(error)));
       if (signal.aborted) return;
       const reason = withoutSecrets(row.error ?? row.gradingResult?.reason ?? "").slice(0, MAX_REASON);
       emit({ type: "graded", outcome: OUTCOMES[row.failureReason], score: row.score, reason });

@@ -26,6 +26,8 @@ const app = `const faults = {
   hangs: () => new Promise(() => setInterval(() => {}, 1000)),
   waits: () => new Promise(() => {}),
   spins: () => { for (;;); },
+  "spins later": async () => { await new Promise((resolve) => setTimeout(resolve, 5)); for (;;); },
+  starves: async () => { for (;;) await null; },
   rubbish: () => 7,
 };
 export default class {
@@ -48,10 +50,21 @@ test("a JavaScript provider's fault costs one case", async () => {
       "throws later": "in a timer",
       "rejects aside": "aside",
       hangs: "Timed out after 700 ms",
-      spins: "Timed out after 700 ms",
+      spins: "Timed out after 1000 ms",
+      "spins later": "Timed out after 1000 ms",
+      starves: "Timed out after 1000 ms",
       rubbish: "must return an object with output or error, but returned 7",
     },
   );
+});
+
+test("an assertion that keeps the thread costs one case", async () => {
+  const assert = [
+    { type: "javascript", value: "while (output === 'loops');\nreturn true" },
+    { type: "not-regex", value: "(a+)+b" },
+  ];
+  const config = { defaultTest: { assert }, evaluateOptions: { timeoutMs: 1000 } };
+  await expectContained(config, {}, { loops: "Timed out", ["a".repeat(80)]: "Timed out" });
 });
 
 test("a promise that can never settle fails without waiting for the time limit", async () => {

@@ -1,6 +1,6 @@
 import { AsyncLocalStorage } from "node:async_hooks";
-import { createContext, Script } from "node:vm";
 import { DEFAULT_TIMEOUT_MS, messageOf, timedOut } from "./project.ts";
+import { watchForSpins } from "./spin-watch.ts";
 
 interface Call {
   limitMs: number;
@@ -8,13 +8,24 @@ interface Call {
   reject(error: unknown): void;
 }
 
+interface WholeCase {
+  spinMs: number;
+  reject(error: unknown): void;
+}
+
+const DEFAULT_SPIN_MS = 30_000;
+/** A case may have to load a library of ours, which must not be stopped half way. */
+const MIN_SPIN_MS = 1000;
 const TICK_MS = 20;
 /** While one call blocks the thread, the others cannot answer. They are not charged for that. */
 const MAX_CHARGE_MS = 5 * TICK_MS;
 
-const current = new AsyncLocalStorage<Call>();
+const current = new AsyncLocalStorage<{ call?: Call; whole?: WholeCase }>();
 const pending = new Set<Call>();
+const cases = new Set<WholeCase>();
+const reported = new WeakSet<object>();
 let isWatching = false;
+let isWatchingSpins = false;
 
 /**
  * Calls the user's JavaScript so that a throw in a callback, `process.exit` or a promise that never settles rejects
@@ -24,7 +35,7 @@ export function contain<T>(work: () => T | Promise<T>, timeoutMs?: number): Prom
   if (!isWatching) watch();
   return new Promise<T>((resolve, reject) => {
     const call = { limitMs: timeoutMs ?? DEFAULT_TIMEOUT_MS, spentMs: 0, reject };
-    const result = current.run(call, timeoutMs === undefined ? work : () => interruptible(work, timeoutMs));
+    const result = current.run({ call, whole: current.getStore()?.whole }, work);
     if (typeof (result as Promise<T> | undefined)?.then !== "function") return resolve(result);
     pending.add(call);
     (result as Promise<T>).then(
@@ -39,36 +50,54 @@ function fail(call: Call, error: unknown): boolean {
   return pending.delete(call);
 }
 
-let runner: { script: Script; context: { work?: () => unknown } } | undefined;
+/**
+ * Runs one whole case, and rejects where any code in it, a regular expression too, keeps the thread past the limit.
+ * Stopping that code drops every promise job that is queued, so each case starts and ends in a turn of its own.
+ */
+export function stoppable<T>(work: () => Promise<T>, timeoutMs?: number): Promise<T> {
+  if (!isWatching) watch();
+  if (!isWatchingSpins) watchSpins();
+  return new Promise<T>((resolve, reject) => {
+    const end = (settle: () => void) => cases.delete(whole) && setImmediate(settle);
+    const whole: WholeCase = {
+      spinMs: Math.max(timeoutMs ?? DEFAULT_SPIN_MS, MIN_SPIN_MS),
+      reject: (error) => end(() => reject(error)),
+    };
+    cases.add(whole);
+    const begin = () => work().then((value) => end(() => resolve(value)), whole.reject);
+    setImmediate(() => current.run({ whole }, begin));
+  });
+}
 
-/** Stops a busy loop too. That takes a thread for each call, so it is done only where the user set a limit. */
-function interruptible<T>(work: () => T, timeout: number): T {
-  runner ??= { script: new Script("work()"), context: createContext({}) };
-  runner.context.work = work;
-  try {
-    return runner.script.runInContext(runner.context, { timeout: Math.ceil(timeout), displayErrors: false });
-  } catch (error) {
-    throw (error as NodeJS.ErrnoException)?.code === "ERR_SCRIPT_EXECUTION_TIMEOUT" ? timedOut(timeout) : error;
-  }
+function watchSpins(): void {
+  isWatchingSpins = true;
+  watchForSpins((spunMs) => {
+    const { whole } = current.getStore() ?? {};
+    if (!whole || spunMs < whole.spinMs) return undefined;
+    const error = timedOut(whole.spinMs);
+    reported.add(error);
+    whole.reject(error);
+    return error;
+  });
 }
 
 function watch(): void {
   isWatching = true;
   const exit = process.exit.bind(process);
-  const reported = new WeakSet<object>();
   process.exit = (...args) => {
-    const call = current.getStore();
+    const call = current.getStore()?.call;
     if (!call) return exit(...args);
     const error = new Error(`The code called process.exit(${args.join()}).`);
     if (fail(call, error)) reported.add(error);
     throw error;
   };
   process.on("uncaughtException", (error) => {
-    const call = current.getStore();
+    if (reported.has(error)) return;
+    const call = current.getStore()?.call;
     if (!call) {
       console.error(error);
       exit(1);
-    } else if (!fail(call, error) && !reported.has(error)) {
+    } else if (!fail(call, error)) {
       console.error(`Code threw after its call had ended: ${JSON.stringify(messageOf(error))}`);
     }
   });
@@ -76,6 +105,7 @@ function watch(): void {
     const stuck = [...pending];
     const error = new Error("It never answered: its promise waits on nothing that is still running.");
     if (stuck.length > 0) setImmediate(() => stuck.map((call) => fail(call, error)));
+    else for (const whole of cases) whole.reject(new Error("It was lost when another case's busy loop was stopped."));
   });
   let last = performance.now();
   setInterval(() => {

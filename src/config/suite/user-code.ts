@@ -79,9 +79,9 @@ const compilerFor = memoize((names) => memoize((body) => new Function(`${names},
 export function runInline(body: string, names: string, args: unknown[], project: Project): unknown {
   const compiled = compilerFor(names)(body);
   const work = () => compiled(...args, processFor(project.folder));
-  if (project.timeoutMs !== undefined || body.includes("process")) return contain(work, project.timeoutMs);
+  if (body.includes("process")) return contain(work, project.timeoutMs);
   const result = work();
-  return result instanceof Promise ? contain(() => result) : result;
+  return result instanceof Promise ? contain(() => result, project.timeoutMs) : result;
 }
 
 /** Applies a `transform` or `transformVars`. Inline code knows its input as `inputName`. */

@@ -1,4 +1,4 @@
-import { closeSync, openSync, readSync, rmSync, writeFileSync } from "node:fs";
+import { closeSync, openSync, readSync, unlinkSync, writeFileSync } from "node:fs";
 import { serialize } from "../../config/suite/serialize.ts";
 import type { ResultRow } from "../../runner/suite/result-row.ts";
 
@@ -46,7 +46,7 @@ export interface Spool {
 export function openSpool(file: string, count: number): Spool {
   const descriptor = openSync(file, "wx+", 0o600);
   // Without a name it is gone however this process ends.
-  rmSync(file);
+  unlinkSync(file);
   const writer = createWriter(descriptor);
   const starts = new Float64Array(count);
   const sizes = new Uint32Array(count);
