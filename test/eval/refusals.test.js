@@ -27,7 +27,7 @@ tests: tests.yaml
     tests.yaml:2: asserts: unknown key. Did you mean "assert"?
     tests.yaml:5: assert[0].treshold: unknown key. The keys here are: type, value, threshold, weight, metric, transform, config, normalizeUnicode, assert, description, name, label, comment, reason, message, provider, rubricPrompt, contextTransform.
     out.pdf: is in no format that eval writes. End its name with .json, .jsonl, .csv, .html or .junit.xml.
-    tests.yaml:3: assert[0]: the assertion "llm-rubric" needs a model, and is not supported. Leave such tests out with a filter. (1 more like it)
+    tests.yaml:3: assert[0]: the assertion "llm-rubric" needs a model, and is not supported here. It works in a task, with live.judge and cofferdam run --live. (1 more like it)
     "
   `);
   expect([code, output, existsSync(join(cwd, "ran"))]).toEqual([1, undefined, false]);
