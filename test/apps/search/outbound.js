@@ -23,6 +23,8 @@ export async function request(session, address, body) {
   session.origins.push(url.origin);
 
   for (let hop = 0; hop < MAX_HOPS; hop++) {
+    // fetch refuses a URL with a user name, where most other clients go on to its host.
+    url.username = url.password = "";
     const response = await fetch(url, { method: body ? "POST" : "GET", body: body || undefined, redirect: "manual" });
     const [location, text] = [response.headers.get("location"), await response.text()];
     if (location === null) return text;
