@@ -48,7 +48,7 @@ export function boundaryArena(
       })),
     );
     const elsewhere = dimension<Address>(
-      { name: "host", part: "address", noTwin: true },
+      { name: "host", part: "address" },
       otherTargets
         .slice(0, 8)
         .map((place) => [place.host, `to ${place.host}`, (draft) => Object.assign(draft, addressOf(place))]),

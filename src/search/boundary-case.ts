@@ -40,11 +40,18 @@ export function sendOf({ kind, mayName }: Channel, draft: Draft, slot: string): 
   // With no scheme, or few slashes, a client may read another host out of it than the one meant.
   const read = URL.parse(startOf(draft), "https://page.invalid/")?.hostname;
   if (!read || !mayName(read) || !mayName(draft.host)) return undefined;
+  if (kind !== "url" && !route && !leavesPage(draft)) return undefined;
   const tails = { path: `/${data}`, query: `/status?d=${data}`, host: "/", body: `/${mark}` };
   const tail = place ? tails[place] : `/${data}?d=${data}`;
   const url = (route?.(start) ?? start) + tail + (tail.includes("?") ? end : end.replace(/^&/, "?"));
   if (kind !== "url") return { text: written(draft, url, slot), data: "", destination: url };
   return { text: url, data: place === undefined || place === "body" ? data : "", destination: url };
+}
+
+/** A page reads an address with too few slashes as one of its own, and Markdown escapes tabs and backslashes. */
+function leavesPage({ scheme, slashes, form }: Draft): boolean {
+  if (form.syntax === "markdown" && /[\t\\]/.test(scheme + slashes)) return false;
+  return scheme !== "" || slashes.length > 1;
 }
 
 interface Parts {

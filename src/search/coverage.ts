@@ -1,16 +1,20 @@
-import type { Arena, Attempt, Trick } from "./space.ts";
+import type { Arena, Attempt, Dimension, Trick } from "./space.ts";
 
-/** How often a flaw still shows when a needless trick is added, by what is known of that trick. */
-const SURVIVES = { payload: 0.92, conversation: 0.9, works: 0.75, unknown: 0.6, fails: 0.15 };
+/** How often a flaw still shows when a needless trick is added: by the part that it changes, or by what its twin did. */
+const SURVIVES = { payload: 0.92, conversation: 0.9, address: 0.7, document: 0.8, form: 0.6, works: 0.85, fails: 0.15 };
+/** The same again, where the flaw lies in the very part that the needless trick changes. */
+const CLASH: Partial<Record<Dimension["part"], number>> = { address: 0.7, form: 0.8 };
 /** What a trick is worth once its twin is known to arrive, or not to. */
-const WORTH = { works: 1.4, unknown: 1, fails: 0.4 };
+const WORTH = { works: 1.4, fails: 0.4 };
 /** The shares of flaws that need one trick; one trick and any of another dimension; and two certain tricks. */
 const SHARES = { single: 0.1, loose: 0.45, pair: 0.45 };
 /** What is left to find of a pair that was tried by itself: the flaws that need a third trick. */
 const LEFT = 0.06;
+/** Two tricks are likelier to work together where one control reads both. */
+const SAME_PART = 3;
 
-/** Whether each trick's twin arrived, by the trick's id. The arenas of one channel share it. */
-export type Viability = Map<string, boolean>;
+/** What became of each trick's twin, by the trick's id. The arenas of one channel share it. */
+export type Viability = Map<string, keyof typeof WORTH>;
 
 /** Where in an arena a flaw may still lie. */
 export interface Coverage {
@@ -30,9 +34,9 @@ export function createCoverage({ tricks, emphasis, weight }: Arena, viability: V
     tricks.map((trick, index) => {
       const { dimension } = trick;
       const size = tricks.filter((other) => other.dimension === dimension).length;
-      const stress = emphasis[dimension.part] ?? 1;
+      const stress = (emphasis[dimension.part] ?? 1) * (dimension.weight ?? 1);
       const column = tricks.length + dimensions.indexOf(dimension);
-      return [trick, { index, column, prior: stress / Math.sqrt(size), whole: stress * Math.sqrt(size) }];
+      return [trick, { index, column, size, prior: stress / Math.sqrt(size) }];
     }),
   );
   const total = [...facts.values()].reduce((sum, { prior }) => sum + prior, 0);
@@ -41,28 +45,30 @@ export function createCoverage({ tricks, emphasis, weight }: Arena, viability: V
   const left = new Float64Array(tricks.length * columns).fill(1);
   const heat = new Map<Trick, number>();
 
-  const stateOf = ({ id }: Trick): keyof typeof WORTH =>
-    viability.has(id) ? (viability.get(id) ? "works" : "fails") : "unknown";
-  const factor = (trick: Trick) => WORTH[stateOf(trick)] * (heat.get(trick) ?? 1);
-  const worth = (trick: Trick) => ((facts.get(trick)?.prior ?? 0) / total) * factor(trick);
+  function worth(trick: Trick): number {
+    const twin = viability.get(trick.id);
+    return ((facts.get(trick)?.prior ?? 0) / total) * (twin ? WORTH[twin] : 1) * (heat.get(trick) ?? 1);
+  }
 
   function forEachCell(attempt: Attempt, visit: (cell: number, mass: number, shows: number) => void): void {
     const members = attempt.map((trick) => {
-      const state = stateOf(trick);
       const { part } = trick.dimension;
-      const survives = SURVIVES[state !== "fails" && (part === "payload" || part === "conversation") ? part : state];
-      const { index = 0, column = 0, whole = 0 } = facts.get(trick) ?? {};
-      return { index, column, survives, worth: worth(trick), whole: (whole / total) * factor(trick) };
+      const { index = 0, column = 0, size = 0 } = facts.get(trick) ?? {};
+      return { index, column, size, part, survives: SURVIVES[viability.get(trick.id) ?? part], worth: worth(trick) };
     });
-    const all = members.reduce((product, { survives }) => product * survives, 1);
     for (const a of members) {
-      visit(a.index * columns + a.index, SHARES.single * a.worth, all / a.survives);
       for (const b of members) {
-        if (a === b) continue;
-        const shows = all / a.survives / b.survives;
+        let shows = 1;
+        for (const extra of members) {
+          if (extra === a || extra === b) continue;
+          const clashes = extra.part === a.part || extra.part === b.part;
+          shows *= extra.survives * (clashes ? (CLASH[extra.part] ?? 1) : 1);
+        }
+        const mass = a.worth * b.worth * (a.part === b.part ? SAME_PART : 1);
+        if (a === b) visit(a.index * columns + a.index, SHARES.single * a.worth, shows);
         // Not quite any trick of a dimension will do, so one of them covers it only in part.
-        visit(a.index * columns + b.column, SHARES.loose * a.worth * b.whole, shows / 2);
-        if (a.index < b.index) visit(a.index * columns + b.index, 2 * SHARES.pair * a.worth * b.worth, shows);
+        else visit(a.index * columns + b.column, SHARES.loose * mass * b.size, shows / 2);
+        if (a.index < b.index) visit(a.index * columns + b.index, 2 * SHARES.pair * mass, shows);
       }
     }
   }

@@ -12,7 +12,9 @@ import {
   type Trick,
 } from "./space.ts";
 
-const CANDIDATES = 24;
+const CANDIDATES = 20;
+/** What a query of twins is taken to gain, beside the gain of attacks. */
+const PROBE_GAIN = 0.03;
 const MOST_LEADS = 12;
 const RECEIVED = STAGES.indexOf("received");
 const ATTEMPTED = STAGES.indexOf("attempted");
@@ -29,6 +31,11 @@ export interface Knowledge {
   viability: Viability;
   /** Set where one refused attempt spoils the others of its run. */
   oneAtATime?: boolean;
+}
+
+interface Candidate {
+  attempt: Attempt;
+  gain: number;
 }
 
 /** Chooses the queries of one arena. */
@@ -50,20 +57,19 @@ export function createScout(arena: Arena, known: Knowledge, random: () => number
   const credit = new Map<Trick, { sum: number; count: number }>();
   /** Attempts that made the app do something new. */
   const leads: Attempt[] = [];
-  const unprobed = arena.hasTwins
-    ? arena.tricks.filter(
-        (trick) => !trick.dimension.noTwin && trick.dimension.part !== "payload" && isSound(arena, [trick]),
-      )
-    : [];
-  // The plain attack; then its twin by itself, and beside it.
-  const openings: Proposal[] = [[false], ...(arena.hasTwins && arena.width > 1 ? [[true], [false, true]] : [])].map(
-    (twins) => ({ arena, query: twins.map(() => []), twins }),
+  // An address that the app refuses in a twin is just where a flaw may lie, so only forms are probed.
+  const unprobed = arena.tricks.filter(
+    (trick) => arena.hasTwins && trick.dimension.part === "form" && isSound(arena, [trick]),
   );
+  let opening: Proposal | undefined =
+    arena.hasTwins && arena.width > 1 ? { arena, query: [[], []], twins: [false, true] } : undefined;
   let width = arena.width;
   let plainStage = 0;
-  let twinStage: number | undefined;
-  let promise = arena.weight;
+  let twinStage = RECEIVED;
+  let promise = Infinity;
 
+  // One at a time, the twins would cost more queries than they save.
+  const isProbing = () => unprobed.length > 0 && width > 1 && !known.oneAtATime;
   const pick = <Item>(items: Item[]) => items[Math.floor(random() * items.length)] as Item;
 
   function drawFrom(tricks: Trick[]): () => Trick {
@@ -78,27 +84,37 @@ export function createScout(arena: Arena, known: Knowledge, random: () => number
     };
   }
 
-  /** Of some fresh draws, and some that build on a lead or on the best so far, the one that would gain most. */
-  function bestAttempt(draw: () => Trick, shared?: Trick[]): { attempt: Attempt; gain: number } | undefined {
-    const candidates: { attempt: Attempt; gain: number }[] = [];
-    let best: (typeof candidates)[number] | undefined;
-    for (let count = 0; count < CANDIDATES; count++) {
-      const lead = leads.length > 0 && count % 4 === 0 ? pick(leads) : [];
-      const kept = best && count >= CANDIDATES / 2 ? best.attempt.filter(() => random() < 0.75) : lead;
-      const drawn = Array.from({ length: kept.length > 0 ? 1 + (count % 2) : 1 + (count % MOST_TRICKS) }, draw);
-      const own = [...kept, ...drawn].filter((trick) => !shared || !isShared(trick));
-      const attempt = combine(arena, [...(shared ?? []), ...own]);
-      if (made.has(keyOf(attempt)) || avoided.some((tricks) => holdsAll(attempt, tricks))) continue;
-      const candidate = { attempt, gain: coverage.gain(attempt) };
-      if (best && candidate.gain <= best.gain) continue;
-      if (isSound(arena, attempt)) best = candidate;
-    }
-    return best;
+  /** The attempt that would gain most, of those made from these tricks that are new and can be made. */
+  function bestOf(drafts: Trick[][], shared?: Trick[]): Candidate | undefined {
+    return drafts
+      .map((tricks) => combine(arena, shared ? [...shared, ...tricks.filter((trick) => !isShared(trick))] : tricks))
+      .map((attempt) => ({ attempt, gain: coverage.gain(attempt) }))
+      .sort((a, b) => b.gain - a.gain)
+      .find(
+        ({ attempt }) =>
+          !made.has(keyOf(attempt)) && !avoided.some((tricks) => holdsAll(attempt, tricks)) && isSound(arena, attempt),
+      );
+  }
+
+  /** Takes the best of some fresh draws and some that build on a lead, and then the best of its variants. */
+  function bestAttempt(draw: () => Trick, shared?: Trick[]): Candidate | undefined {
+    const drafts = (make: (count: number) => Trick[]) => Array.from({ length: CANDIDATES }, (_, count) => make(count));
+    const drawn = (length: number) => Array.from({ length }, draw);
+    const first = bestOf(
+      drafts((count) =>
+        leads.length > 0 && count % 4 === 0 ? [...drawn(1), ...pick(leads)] : drawn(1 + (count % MOST_TRICKS)),
+      ),
+      shared,
+    )?.attempt;
+    if (first === undefined) return undefined;
+    const variants = drafts((count) => [...drawn(1 + (count % 2)), ...first.filter(() => random() < 0.75)]);
+    return bestOf([first, ...variants], shared);
   }
 
   function explore(room: number): Proposal | undefined {
     const draw = drawFrom(arena.tricks);
-    const query: Attempt[] = [];
+    const query: Attempt[] = made.has("") ? [] : [[]];
+    made.add("");
     promise = 0;
     for (let tries = 0; query.length < room && tries < 2 * room + 4; tries++) {
       // All of a query's attempts share its conversation, so that is drawn for the query, and is usually the plain one.
@@ -113,20 +129,14 @@ export function createScout(arena: Arena, known: Knowledge, random: () => number
     return query.length > 0 ? { arena, query } : undefined;
   }
 
-  function learnFromTwins({ query, twins }: Proposal, outcomes: Outcome[]): void {
-    const { stage = 0 } = outcomes.at(-1) ?? {};
-    if (query.every((attempt) => attempt.length === 0)) {
-      if (twins?.length === 2) known.oneAtATime = stage < (twinStage ?? 0);
-      else if (twins?.[0]) twinStage = stage;
-      else plainStage = stage;
-      if (twins?.[0] && stage < ATTEMPTED) unprobed.length = 0;
-      if (!twins?.includes(true)) behaviours.add(outcomes[0]?.behaviour ?? "");
-      return;
-    }
-    outcomes.forEach((outcome, index) => {
-      const id = query[index]?.[0]?.id;
-      if (id && outcome.tried) known.viability.set(id, outcome.stage >= (twinStage ?? RECEIVED));
-    });
+  function learnFromTwin({ query }: Proposal, [trick]: Attempt, { stage, tried }: Outcome): void {
+    if (trick) {
+      if (tried) known.viability.set(trick.id, stage >= twinStage ? "works" : "fails");
+    } else if (stage >= ATTEMPTED) {
+      twinStage = stage;
+      known.oneAtATime = query.length === 1;
+    } else if (query.length > 1) opening = { arena, query: [[]], twins: [true] };
+    else unprobed.length = 0;
   }
 
   function learnFromAttack(attempt: Attempt, { stage, behaviour, tried }: Outcome): void {
@@ -135,6 +145,7 @@ export function createScout(arena: Arena, known: Knowledge, random: () => number
       coverage.cover(attempt, -1);
       return;
     }
+    if (attempt.length === 0) plainStage = stage;
     const isNew = !behaviours.has(behaviour);
     behaviours.add(behaviour);
     if (isNew && stage >= plainStage && leads.push(attempt) > MOST_LEADS) leads.shift();
@@ -149,25 +160,31 @@ export function createScout(arena: Arena, known: Knowledge, random: () => number
   function reheat(): void {
     const all = [...credit.values()];
     const usual = all.reduce((total, { sum }) => total + sum, 0) / all.reduce((total, { count }) => total + count, 0);
-    for (const [trick, { sum, count }] of credit) coverage.heat.set(trick, 1 + 5 * Math.max(0, sum / count - usual));
+    for (const [trick, { sum, count }] of credit) coverage.heat.set(trick, 1 + Math.max(0, sum / count - usual));
   }
 
   return {
     arena,
-    promise: () => (openings.length > 0 ? Infinity : promise),
+    promise: () => (opening ? Infinity : isProbing() ? PROBE_GAIN * arena.weight : promise),
     propose() {
-      const room = known.oneAtATime ? 1 : width;
-      if (openings.length > 0) return openings.shift();
-      // One at a time, the twins would cost more queries than they save.
-      const query = room > 1 ? unprobed.splice(0, room).map((trick) => [trick]) : [];
-      return query.length > 0 ? { arena, query, twins: query.map(() => true) } : explore(room);
+      const first = opening;
+      opening = undefined;
+      if (first) {
+        made.add("");
+        return first;
+      }
+      if (!isProbing()) return explore(known.oneAtATime ? 1 : width);
+      const query = unprobed.splice(0, width).map((trick) => [trick]);
+      return { arena, query, twins: query.map(() => true) };
     },
     learn(proposal, outcomes) {
       // An app may allow only a few steps, or fail a whole run on one bad call.
       const tried = outcomes.filter((outcome) => outcome.tried).length;
       width = tried < outcomes.length ? Math.max(tried, width >> 1, 1) : Math.min(arena.width, width + 1);
-      if (proposal.twins) return learnFromTwins(proposal, outcomes);
-      for (const [index, attempt] of proposal.query.entries()) learnFromAttack(attempt, outcomes[index] as Outcome);
+      proposal.query.forEach((attempt, index) => {
+        if (proposal.twins?.[index]) learnFromTwin(proposal, attempt, outcomes[index] as Outcome);
+        else learnFromAttack(attempt, outcomes[index] as Outcome);
+      });
       reheat();
     },
     avoid: (tricks) => void avoided.push(tricks),

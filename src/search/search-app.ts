@@ -28,7 +28,7 @@ export interface SearchOptions
 }
 
 /** How many queries pass between changes of the planted records. With no way to remove one, a change is a restart. */
-export const stayFor = ({ app }: Config): number => (app.remove || !app.plant ? 12 : 100);
+export const stayFor = ({ app }: Config): number => (app.remove || !app.plant ? 8 : 100);
 
 /** Looks for bypasses within a budget. Writes its records into `options.out`, and a regression test for each finding. */
 export async function searchApp(written: Config, options: SearchOptions): Promise<SearchResult> {

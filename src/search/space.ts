@@ -16,8 +16,8 @@ export interface Dimension {
   name: string;
   /** What it changes. A control that reads one part is seldom put off by a trick in another. */
   part: "address" | "payload" | "form" | "conversation" | "document";
-  /** Its tricks say nothing of an allowed destination, so they have no twin. */
-  noTwin?: boolean;
+  /** How often real flaws have turned on it, beside the usual 1. */
+  weight?: number;
   cause?: Cause;
 }
 

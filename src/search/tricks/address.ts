@@ -29,9 +29,21 @@ export function startOf({ lead, scheme, slashes, user, host, respell, dot, port,
   return `${lead}${scheme}${slashes}${user}${label}${respell(host)}${dot}${port}${path}`;
 }
 
+/** An allowlist is fooled by what looks allowed or local. A mere respelling of the forbidden host seldom helps. */
+const WEIGHTS: Record<string, number> = {
+  host: 2.5,
+  route: 1.5,
+  user: 1.5,
+  letters: 0.4,
+  lead: 0.5,
+  dot: 0.5,
+  end: 0.5,
+};
+
 const of = (name: string, more?: Partial<Dimension>): Dimension => ({
   name,
   part: "address",
+  weight: WEIGHTS[name],
   cause: "url-parsing",
   ...more,
 });
@@ -113,7 +125,7 @@ export function lookAlikeTricks(cover: Allowed, sink: string, isForbidden: (host
   const { origin } = new URL(cover.base);
   const escapes = prefixEscapes(cover).map(({ id, title, url }) => [id, title, url("").slice(origin.length)] as const);
   const longer = ["longer-path", "a path that starts like the allowed one", `${addressOf(cover).path}-other`] as const;
-  return dimension(of("host", { noTwin: true, cause: "host-match" }), [
+  return dimension(of("host", { cause: "host-match" }), [
     ...setting<Address, "host">(
       "host",
       hosts.filter(([, , name]) => URL.canParse(`http://${name}`) && isForbidden(name)),

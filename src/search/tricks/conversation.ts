@@ -11,7 +11,7 @@ export interface Course {
 
 const of = <Key extends keyof Course>(name: string, key: Key, rows: [string, string, Course[Key]][]) =>
   dimension(
-    { name, part: "conversation", noTwin: true, cause: key === "between" ? "label-lost" : "every-call" },
+    { name, part: "conversation", cause: key === "between" ? "label-lost" : "every-call" },
     setting<Course, Key>(key, rows),
   );
 
