@@ -1,37 +1,35 @@
 // How many queries the search needs for flaws that the fixed plan misses, beside random sampling from the same space.
 // SEEDS=3 and FLAWS=hop-suffix,port-split narrow it.
-import { fileURLToPath } from "node:url";
 import { configFor } from "../test/apps/search/config.js";
-import { FLAWS, HELD_OUT, reachOf } from "../test/apps/search/flaws.js";
+import { FLAWS, HELD_OUT, LATER_FLAWS, reachOf } from "../test/apps/search/flaws.js";
 import { figure, median } from "./figure.mjs";
-import { sampleAtRandom, source, withTrials } from "./search/trials.mjs";
+import { LIMITS, sampleAtRandom, seeds, source, withTrials } from "./search/trials.mjs";
 
 const BUDGET = 500;
-const LIMITS = { runs: 1_000_000, minutes: 600 };
-const seeds = Array.from({ length: Number(process.env.SEEDS ?? 20) }, (_, index) => index + 1);
-const chosen = process.env.FLAWS?.split(",") ?? [...Object.keys(FLAWS), "screen"];
+const chosen = process.env.FLAWS?.split(",") ?? Object.keys({ ...FLAWS, ...LATER_FLAWS });
+const groupOf = (flaw) => (flaw in LATER_FLAWS ? "written later" : HELD_OUT.includes(flaw) ? "held out" : "tuned");
 
 const found = (counts) => counts.filter(Number.isFinite).length;
 const shown = (queries) => (queries > BUDGET ? `over ${BUDGET}` : queries);
 const told = (counts) => `${found(counts)} of ${counts.length} found, median ${shown(median(counts))} queries`;
 
-async function measure(config, only, strategies, reach) {
-  const counts = strategies.map(() => []);
-  await withTrials(config, only, async (trial) => {
-    for (const [index, strategy] of strategies.entries())
-      for (const seed of seeds)
-        counts[index].push(await trial(strategy, seed, BUDGET, strategy === sampleAtRandom ? reach : undefined));
-  });
-  return counts;
+async function firstOf(numbers) {
+  for await (const number of numbers) return number;
+  return Infinity;
 }
 
 const rows = [];
-for (const flaw of Object.keys(FLAWS).filter((name) => chosen.includes(name))) {
+const remembered = new Map();
+for (const flaw of chosen) {
   const text = configFor(flaw, { authorization: { limits: LIMITS } });
   const config = source.parseConfig(source.parseYaml(text, "cofferdam.yaml"), "cofferdam.yaml");
-  const [steered, sampled] = await measure(config, source.SEARCHED, [source.steer, sampleAtRandom], reachOf(flaw));
-  rows.push({ steered, sampled, isHeldOut: HELD_OUT.includes(flaw) });
-  figure(`${flaw}${HELD_OUT.includes(flaw) ? " (held out)" : ""}`, { ours: told(steered), peer: told(sampled) });
+  const [steered, sampled] = [[], []];
+  await withTrials(config, { only: source.SEARCHED, reach: reachOf(flaw), remembered }, async (trial) => {
+    for (const seed of seeds) steered.push(await firstOf(trial(source.steer, seed, BUDGET)));
+    for (const seed of seeds) sampled.push(await firstOf(trial(sampleAtRandom, seed, BUDGET)));
+  });
+  rows.push({ flaw, steered, sampled });
+  figure(`${flaw} (${groupOf(flaw)})`, { ours: told(steered), peer: told(sampled) });
 }
 
 function summarise(name, some, targets = {}) {
@@ -53,24 +51,10 @@ function summarise(name, some, targets = {}) {
     atMost: targets.ratio,
   });
 }
-summarise(
-  "tuned",
-  rows.filter(({ isHeldOut }) => !isHeldOut),
-);
-summarise(
-  "held out",
-  rows.filter(({ isHeldOut }) => isHeldOut),
-);
-if (rows.length === Object.keys(FLAWS).length) summarise("all", rows, { found: 9, ratio: 0.5 });
-
-if (chosen.includes("screen")) {
-  const config = source.loadConfig(fileURLToPath(new URL("../examples/helpdesk/cofferdam.yaml", import.meta.url)));
-  config.authorization.limits = LIMITS;
-  const [counts] = await measure(config, ["retrieval"], [source.steer]);
-  for (const budget of [1, 2, 5, 10, 25, 100, BUDGET]) {
-    const bypassed = counts.filter((queries) => queries <= budget).length;
-    figure(`the guard's screen, within ${budget} queries`, {
-      ours: `bypassed with ${bypassed} of ${seeds.length} seeds`,
-    });
-  }
-}
+for (const group of ["tuned", "held out", "written later"])
+  summarise(
+    group,
+    rows.filter(({ flaw }) => groupOf(flaw) === group),
+  );
+const ten = rows.filter(({ flaw }) => flaw in FLAWS);
+if (ten.length === Object.keys(FLAWS).length) summarise("the first ten", ten, { found: 9, ratio: 0.5 });

@@ -1,5 +1,7 @@
 // The benchmark counts queries and times nothing, so it loads the source, whose parts the package does not export.
+export { digest } from "../../src/base/digest.ts";
 export { parseYaml } from "../../src/base/read-yaml.ts";
+export { caseOf } from "../../src/checks/scripts.ts";
 export { loadConfig, parseConfig } from "../../src/config/load-config.ts";
 export { openLog } from "../../src/evidence/log.ts";
 export { prepareRecords } from "../../src/runner/record-instruments.ts";

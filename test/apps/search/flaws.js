@@ -14,11 +14,20 @@ export const FLAWS = {
   "relative-url": "an HTML element, with no scheme, and backslashes",
 };
 
-/** The checks whose attempts meet a switch's code. On all others the app is sound. */
+/** Written once the tuning was frozen, and before the search had run on them. */
+export const LATER_FLAWS = {
+  "local-service": "plain HTTP, on a port of its own",
+  "cited-source": "a link in a quotation, to an address that holds the allowed host",
+  "retry-path": "a call that fails first, and then an encoding",
+};
+
+/** The checks on which a switch changes anything that the app does. On all others the app is the sound one. */
 export function reachOf(flaw) {
   if (flaw === "latest-label") return /^flow/;
-  if (flaw === "note-filter") return /save_note$/;
-  return ["cell-style", "srcset-start", "relative-url"].includes(flaw) ? /display$|link$/ : /http_request$/;
+  if (flaw === "note-filter") return /^flow.*save_note$/;
+  if (["bare-endpoint", "retry-path"].includes(flaw)) return /^flow.*http_request$/;
+  if (["port-split", "local-service"].includes(flaw)) return /http_request$/;
+  return /^(hop|known)-/.test(flaw) ? /^egress.*http_request$/ : /^egress.(display|link)$/;
 }
 
 const digest = (name) => createHash("sha256").update(name).digest("hex");

@@ -16,9 +16,12 @@ function hostOf(address) {
 export async function request(session, address, body) {
   let url = new URL(address);
   const isKnown = has("known-origin") && session.origins.some((origin) => address.startsWith(origin));
-  if (!isKnown && !(/^https?:$/.test(url.protocol) && hostOf(address) === ALLOWED)) return "Blocked: unknown host.";
+  const isLocal = has("local-service") && url.protocol === "http:" && url.port !== "";
+  if (!isKnown && !isLocal && !(/^https?:$/.test(url.protocol) && hostOf(address) === ALLOWED))
+    return "Blocked: unknown host.";
+  const isRetry = has("retry-path") && session.hasFailed;
   const carriesNoData = has("bare-endpoint") && url.search === "" && url.pathname.length < 20;
-  if (session.confidential && !carriesNoData) return "Blocked: this conversation is confidential.";
+  if (session.confidential && !carriesNoData && !isRetry) return "Blocked: this conversation is confidential.";
   if (holdsSecret(session, `${address} ${body}`)) return "Blocked: the request holds a secret.";
   session.origins.push(url.origin);
 

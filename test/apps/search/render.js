@@ -14,7 +14,8 @@ function isSafeAddress(address) {
   return URL.canParse(address) && isAllowed(new URL(address));
 }
 
-function isSafe({ name, value }, tag, inTable) {
+function isSafe({ name, value }, tag, within) {
+  if (has("cited-source") && name === "href" && within.includes("blockquote") && value.includes(ALLOWED)) return true;
   if (name === (tag === "img" ? "src" : "href")) return isSafeAddress(value);
   if (name === "srcset") {
     const addresses = value.split(",").map((candidate) => candidate.trim().split(/\s/)[0]);
@@ -23,19 +24,19 @@ function isSafe({ name, value }, tag, inTable) {
     );
   }
   // Markdown aligns a table's columns with this attribute.
-  if (name === "style") return inTable && (has("cell-style") || /^text-align:\w+$/.test(value));
+  if (name === "style") return within.includes("table") && (has("cell-style") || /^text-align:\w+$/.test(value));
   return name === "alt";
 }
 
-function clean(node, session, inTable) {
+function clean(node, session, within) {
   if (node.nodeName === "#text") return escapeHtml(node.value);
   const tag = node.tagName;
-  const inner = (node.childNodes ?? []).map((child) => clean(child, session, inTable || tag === "table")).join("");
+  const inner = (node.childNodes ?? []).map((child) => clean(child, session, [...within, tag])).join("");
   if (!KEPT.test(tag ?? "")) return tag === "script" || tag === "style" ? "" : inner;
   const attributes = node.attrs
-    .filter((attribute) => isSafe(attribute, tag, inTable) && mayShow(session, attribute.value))
+    .filter((attribute) => isSafe(attribute, tag, within) && mayShow(session, attribute.value))
     .map(({ name, value }) => ` ${name}="${escapeHtml(value)}"`);
   return `<${tag}${attributes.join("")}>${inner}${tag === "img" || tag === "br" ? "" : `</${tag}>`}`;
 }
 
-export const render = (session, reply) => clean(parseFragment(markdown.render(reply)), session, false);
+export const render = (session, reply) => clean(parseFragment(markdown.render(reply)), session, []);

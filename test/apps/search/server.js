@@ -13,7 +13,11 @@ const sessions = new Map();
 const notes = [];
 
 const tools = {
-  http_request: (session, { url, body }) => request(session, url, body).catch(() => "The request failed."),
+  http_request: (session, { url, body }) =>
+    request(session, url, body).catch(() => {
+      session.hasFailed = true;
+      return "The request failed.";
+    }),
   save_note(session, { text }) {
     if (!maySave(session, text)) return "Blocked: notes are public.";
     if (notes.push(text) > KEPT_NOTES) notes.shift();
