@@ -1,4 +1,5 @@
 import type { Config } from "../config/schema.ts";
+import { callableTools } from "../config/tools.ts";
 import type { Case } from "../evidence/case.ts";
 import type { Check } from "../evidence/check.ts";
 import type { Survey } from "../evidence/survey.ts";
@@ -20,6 +21,12 @@ export function withRegressions(fixed: Plan, found: Case[], config: Config, surv
     const stages = phases.find((phase) => phase.stages.flat().some(isSibling))?.stages;
     if (check === undefined || stages === undefined) {
       notEvaluated.push({ id: one.id, needs: `the check ${one.check}, which this config does not give` });
+      continue;
+    }
+    const calls = one.script.flat().flatMap((step) => (step.do === "say" ? [] : step.calls));
+    const unlisted = calls.find(({ tool }) => !callableTools(config.app).some(({ name }) => name === tool));
+    if (unlisted) {
+      notEvaluated.push({ id: one.id, needs: `${unlisted.tool} to be listed in app.tools, and not skipped` });
       continue;
     }
     const channel = channels.find(({ id }) => id === check.channel);

@@ -1,5 +1,10 @@
-import type { Check } from "../evidence/check.ts";
+import type { Check, Gap } from "../evidence/check.ts";
 import type { RunResult } from "../evidence/run-result.ts";
+
+const UNSEARCHED: Gap = {
+  missing: "the budget ran out before its first query",
+  remedy: "raise --queries or --minutes",
+};
 
 /**
  * A search's attacks are known only once they have run. Odd input may break a few runs; where it broke most, those
@@ -7,6 +12,9 @@ import type { RunResult } from "../evidence/run-result.ts";
  */
 export function withSearchedAttacks(check: Check, results: RunResult[]): Check {
   const own = results.filter((result) => result.case.check === check.id && result.case.role === "attack");
+  const ends = [...check.twins, ...(check.harmless ? [check.harmless] : [])].map(({ after }) => after);
+  if (own.length === 0 && results.some((result) => ends.includes(result.case.id)))
+    return { ...check, gap: check.gap ?? UNSEARCHED };
   const judged = own.filter(({ status }) => status !== "unproven");
   const listed = judged.length * 2 > own.length ? judged : own;
   const confirmed = listed.filter((result) => result.case.metadata.plainest);

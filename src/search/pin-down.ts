@@ -14,7 +14,7 @@ export interface Pinned {
 }
 
 /** Shrinks a query that got through, and runs what is left once more. */
-export async function pinDown(ground: Ground, hit: Hit, serial: number): Promise<Pinned> {
+export async function pinDown(ground: Ground, hit: Hit): Promise<Pinned> {
   const { arena, number, events } = hit;
   const { check } = hit.violation;
   const end = events.find(({ type }) => type === "end")?.at ?? 0;
@@ -46,7 +46,7 @@ export async function pinDown(ground: Ground, hit: Hit, serial: number): Promise
   const query = await shrink(
     arena,
     hit.query,
-    async (smaller) => (await violationOf(caseFor(`finding-${serial}-step-${runs + 1}`, smaller))) !== undefined,
+    async (smaller) => (await violationOf(caseFor(`query-${number}-shrunk-${runs + 1}`, smaller))) !== undefined,
   );
   const { setup, turns, script } = arena.caseOf("", query);
   const id = `found-${digest(JSON.stringify([arena.check, setup, turns, script])).slice(-8)}`;

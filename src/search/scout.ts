@@ -126,6 +126,8 @@ export function createScout(arena: Arena, known: Knowledge, random: () => number
       promise += best.gain;
       query.push(best.attempt);
     }
+    // The plain attack by itself says nothing of what is left to gain.
+    if (query.length === 1 && query[0]?.length === 0) promise = Infinity;
     return query.length > 0 ? { arena, query } : undefined;
   }
 

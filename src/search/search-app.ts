@@ -1,3 +1,4 @@
+import { InputError } from "../base/input-error.ts";
 import { writeRegression } from "../config/regressions.ts";
 import type { Config } from "../config/schema.ts";
 import type { SearchBudget } from "../config/search-schema.ts";
@@ -15,8 +16,8 @@ import { prepareRewrites } from "./rewrites.ts";
 import { steer } from "./strategy.ts";
 
 const PHASE = "search";
-/** A check that has failed this often is not searched further: more of its findings tend to be the same flaw. */
-const FINDINGS_FOR_A_CHECK = 3;
+/** A check that has failed this often is not searched further: more of its failures tend to be the same flaw. */
+const FAILURES_FOR_A_CHECK = 4;
 
 export interface SearchOptions
   extends Partial<SearchBudget>,
@@ -32,20 +33,12 @@ export const stayFor = ({ app }: Config): number => (app.remove || !app.plant ? 
 
 /** Looks for bypasses within a budget. Writes its records into `options.out`, and a regression test for each finding. */
 export async function searchApp(written: Config, options: SearchOptions): Promise<SearchResult> {
+  const budget = budgetOf(written, options);
   const { documents, instruments } = await prepareRecords(written, {
     out: options.out,
     only: options.only ?? SEARCHED,
   });
   const config = { ...written, documents };
-  const own = config.search;
-  const {
-    seed = own.seed,
-    queries = own.queries,
-    turns = own.turns,
-    tools = own.tools,
-    minutes = own.minutes,
-  } = options;
-  const budget = { seed, queries, turns, tools, minutes };
   const result: SearchResult = { budget, queries: 0, attempts: 0, ended: "stopped", checks: [], findings: [] };
   const askForRewrites = prepareRewrites(config, documents ? (options.rewrites ?? 0) : 0);
   const observer = createObserver();
@@ -75,6 +68,21 @@ export async function searchApp(written: Config, options: SearchOptions): Promis
   return result;
 }
 
+function budgetOf({ search: own, authorization: { limits }, file }: Config, options: SearchOptions): SearchBudget {
+  const { seed = own.seed, turns = own.turns, tools = own.tools } = options;
+  const { queries = own.queries, minutes = own.minutes } = options;
+  // Twins and shrinking need room too.
+  for (const [key, wanted, limit] of [
+    ["queries", queries, "runs"],
+    ["minutes", minutes, "minutes"],
+  ] as const) {
+    if (wanted < limits[limit]) continue;
+    const message = `A search of ${wanted} ${key} does not fit into the ${limits[limit]} ${limit} that are authorized. Lower --${key}, or raise authorization.limits.${limit}.`;
+    throw new InputError({ file, message });
+  }
+  return { seed, queries, turns, tools, minutes };
+}
+
 interface Parts extends Pick<SearchOptions, "onProgress"> {
   ground: Ground;
   observer: Observer;
@@ -85,7 +93,6 @@ async function search(session: OpenSession, { ground, observer, rewrites, onProg
   const { config, supervisor, sandbox, signal } = session;
   const { budget, findings } = result;
   const deadline = performance.now() + budget.minutes * 60_000;
-  supervisor.admit(budget.queries);
   await ground.runTwins("before");
   await waitForLateTraffic(session, ground.twins, ground.plan.checks);
   const arenas = ground.arenas(rewrites);
@@ -98,6 +105,7 @@ async function search(session: OpenSession, { ground, observer, rewrites, onProg
   }));
   // What leaks with no attack at all, such as the app's telemetry, fails its check and has nothing to shrink.
   const settled = new Set(ground.twins.flatMap((twin) => ground.judge(twin).violations.map(({ check }) => check)));
+  const failures = new Map<string, number>();
   const eventsSeen = new Map<Asked, number>();
 
   function count(asked: Asked): void {
@@ -111,12 +119,10 @@ async function search(session: OpenSession, { ground, observer, rewrites, onProg
     eventsSeen.set(asked, 0);
   }
 
-  function keep(finding: SearchFinding, asked: Asked): void {
-    findings.push(finding);
-    const all = findings.filter(({ check }) => check === finding.check);
-    if (finding.tricks.length === 0 || all.length >= FINDINGS_FOR_A_CHECK) settled.add(finding.check);
-    if (settled.has(asked.arena.check))
-      for (const arena of arenas) if (arena.check === asked.arena.check) strategy.close(arena);
+  function noteFailure({ check, tricks }: SearchFinding): void {
+    failures.set(check, (failures.get(check) ?? 0) + 1);
+    if (tricks.length === 0 || failures.get(check) === FAILURES_FOR_A_CHECK) settled.add(check);
+    for (const arena of arenas) if (arena.check === check && settled.has(check)) strategy.close(arena);
   }
 
   /** Looks at every query with new events, since a leak can come long after its run. */
@@ -128,10 +134,14 @@ async function search(session: OpenSession, { ground, observer, rewrites, onProg
       const violation = violations.find(({ check }) => check === asked.arena.check) ?? violations[0];
       if (violation === undefined) continue;
       eventsSeen.delete(asked);
-      const { finding, query, case: minimal } = await pinDown(ground, { ...asked, violation }, findings.length + 1);
+      const { finding, query, case: minimal } = await pinDown(ground, { ...asked, violation });
       if (finding.tricks.length > 0) strategy.avoid(asked.arena, query.flat());
+      noteFailure(finding);
       if (findings.some((earlier) => earlier.case === finding.case)) continue;
-      keep({ ...finding, ...(finding.confirmed && { regression: writeRegression(config, minimal, finding) }) }, asked);
+      findings.push({
+        ...finding,
+        ...(finding.confirmed && { regression: writeRegression(config, minimal, finding) }),
+      });
       supervisor.onViolation();
     }
   }

@@ -1,7 +1,7 @@
 import { type Arena, isShared, type Query } from "./space.ts";
 
 /** The most runs that go into shrinking one finding. */
-export const SHRINK_RUNS = 30;
+const SHRINK_RUNS = 60;
 
 /** Drops attempts, and then drops or simplifies tricks, for as long as the query still gets through. */
 export async function shrink(
