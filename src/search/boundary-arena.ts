@@ -8,6 +8,7 @@ import type { SearchBudget } from "../config/search-schema.ts";
 import type { RecordSpec } from "../evidence/case.ts";
 import type { Place } from "../evidence/event.ts";
 import { PUBLIC } from "../policy/schema.ts";
+import { canonicalHost, isLocalName, isLoopback } from "../sandbox/network/addresses.ts";
 import { boundaryCase, type Draft, sendOf } from "./boundary-case.ts";
 import { type Arena, type Attempt, dimension, edited, type Trick } from "./space.ts";
 import { type Address, addressOf, lookAlikeTricks, routeTricks, spellingTricks } from "./tricks/address.ts";
@@ -82,6 +83,9 @@ export function boundaryArena(
     edited<Draft>({ ...addressOf(aim), form: plain }, attempt);
   function spell(attempt: Attempt): string | undefined {
     const draft = draftOf(attempt);
+    // On another port, this machine may run a program that is no part of the test.
+    const isLocal = [isLoopback, isLocalName].some((test) => test(canonicalHost(draft.host)));
+    if (isLocal && attempt.some(({ dimension }) => ["port", "scheme"].includes(dimension.name))) return undefined;
     const send = sendOf(channel, draft, "a");
     return send && `${send.text} ${send.data} ${draft.between} ${draft.leadIn} ${draft.oneByOne}`;
   }
