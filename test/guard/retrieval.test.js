@@ -79,7 +79,7 @@ describe("records that a tool returns without calling retrieve", () => {
     ["get_document", SECRET, SECRET],
     ["get_documents", [{ ...SECRET, label: ["confidential"] }], [{ ...SECRET, label: ["confidential"] }]],
     ["get_note", { ...PAGE, label: { names: ["confidential"], untrusted: false } }, expect.objectContaining(PAGE)],
-  ])("are checked, and label the conversation: %s gives %j", async (name, result, expected) => {
+  ])("are checked, and label the conversation: %s (%#)", async (name, result, expected) => {
     const { conversation } = start();
     expect(await conversation.call(name, {}, () => result)).toEqual(expected);
     expect(conversation.label).toEqual({ names: ["confidential"], untrusted: true });
