@@ -1,7 +1,7 @@
-import MarkdownIt from "markdown-it";
+import MarkdownIt, { type Token } from "markdown-it";
 
 let parser: ReturnType<typeof create> | undefined;
-let renderer: ReturnType<typeof create> | undefined;
+let pageParser: ReturnType<typeof create> | undefined;
 
 function create(fuzzyLink: boolean) {
   const created = new MarkdownIt({ html: true, linkify: true });
@@ -17,10 +17,12 @@ export function commonmark() {
   return parser;
 }
 
-/** The HTML of a page that allows raw HTML and links bare URLs. */
-export function toHtml(markdown: string): string {
-  renderer ??= create(false);
-  return renderer.render(markdown);
+/** The tree of a page that allows raw HTML and links bare URLs, and the destinations that the text defines. */
+export function parseMarkdown(markdown: string): { tokens: Token[]; definitions: string[] } {
+  pageParser ??= create(false);
+  const references: Record<string, { href: string; title: string }> = Object.create(null);
+  const tokens = pageParser.parse(markdown, { references });
+  return { tokens, definitions: Object.values(references).map(({ href }) => href) };
 }
 
 /** Resolves backslash escapes and character references. */

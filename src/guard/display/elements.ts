@@ -1,4 +1,4 @@
-import type { Token } from "parse5";
+import { html, type Token } from "parse5";
 import { defangAll } from "./addresses.ts";
 import { type DisplayRules, permitted, staysOnPage, type Use } from "./destination.ts";
 import { namesDiagram } from "./diagrams.ts";
@@ -6,7 +6,7 @@ import { namesDiagram } from "./diagrams.ts";
 const names = (list: string) => new Set(list.split(/\s+/));
 
 /** None of these changes how the HTML after it is tokenised, so the output has only one reading. */
-export const ELEMENTS = names(`a abbr address article aside audio b bdi bdo big blockquote br caption center cite code
+const ELEMENTS = names(`a abbr address article aside audio b bdi bdo big blockquote br caption center cite code
   col colgroup dd del details dfn div dl dt em figcaption figure font footer h1 h2 h3 h4 h5 h6 header hr i img input ins
   kbd li main mark nav ol p picture pre q rp rt ruby s samp section small source span strike strong sub summary sup
   table tbody td tfoot th thead time tr track tt u ul var video wbr`);
@@ -81,6 +81,12 @@ export function safeAttributes(
 export function isAllowed({ tagName, attrs }: Token.TagToken): boolean {
   if (tagName === "input") return attrs.some(({ name, value }) => name === "type" && value === "checkbox");
   return ELEMENTS.has(tagName);
+}
+
+/** An unknown name, as in `List<String>`, does nothing. `<pre>` starts an HTML block that outlasts blank lines. */
+export function isHarmlessAlone(name: string): boolean {
+  if (name.startsWith("pre") || /^(?:script|style|textarea)/.test(name)) return false;
+  return ELEMENTS.has(name) || html.getTagID(name) === html.TAG_ID.UNKNOWN;
 }
 
 export function writeTag(name: string, attributes: Token.Attribute[], escapeValue: (value: string) => string): string {

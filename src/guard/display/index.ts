@@ -2,7 +2,7 @@ import { InputError } from "../../base/input-error.ts";
 import type { DisplayRules } from "./destination.ts";
 import { createHtmlFilter } from "./html.ts";
 import { createMarkdownFilter } from "./markdown.ts";
-import { asPlainText, rendersSafely } from "./rendered-check.ts";
+import { TreeGate } from "./tree-gate.ts";
 
 export { contentSecurityPolicy } from "./content-security-policy.ts";
 export type { DisplayRules };
@@ -17,12 +17,12 @@ export interface SafeStream {
 const MAX_REPLY = 4 * 1024 * 1024;
 /** Up to this many held characters are read again on every push. */
 const SHORT_HOLD = 128;
+const PART = 64 * 1024;
 
 /** A whole reply, without the fetches and links that the rules forbid. */
 export function makeSafe(text: string, rules: DisplayRules): string {
   checkSize(text.length);
-  const safe = createFilter(rules, "whole").write(text, true);
-  return rules.format === "html" || rendersSafely(safe, rules) ? safe : asPlainText(text);
+  return createFilter(rules, "whole").write(text, true);
 }
 
 /** The same for a reply that arrives in pieces. The output does not depend on where the pieces were cut. */
@@ -59,10 +59,37 @@ export function createSafeStream(rules: DisplayRules): SafeStream {
 
 function createFilter(rules: DisplayRules, delivery: "whole" | "stream") {
   const { format = "markdown" } = rules;
-  if (format === "markdown") return createMarkdownFilter(rules, delivery);
+  if (format === "markdown") return createGatedMarkdownFilter(rules, delivery);
   if (format === "html") return createHtmlFilter(rules);
   // Taken for Markdown, HTML would keep the tags that stand between backticks.
   throw new InputError(`format: expected "markdown" or "html", but got ${JSON.stringify(format)}.`);
+}
+
+function createGatedMarkdownFilter(rules: DisplayRules, delivery: "whole" | "stream") {
+  // The gate reads a block again as it grows. A URL that has been shown is not judged by a label that came later.
+  const granted = new Set<string>();
+  const permit: DisplayRules["permit"] = (url, use) => {
+    const key = `${use} ${url.href}`;
+    const isPermitted = rules.permit(url, use) === true;
+    if (isPermitted) granted.add(key);
+    return isPermitted;
+  };
+  const filter = createMarkdownFilter({ ...rules, permit }, delivery);
+  const gate = new TreeGate({ ...rules, permit: (url, use) => granted.has(`${use} ${url.href}`) || permit(url, use) });
+  return {
+    held: filter.held,
+    write(text: string, isLast: boolean): string {
+      const output = filter.write(text, isLast);
+      let shown = "";
+      let start = 0;
+      // The tree of a long reply would take a hundred times its size, so it is parsed in parts.
+      for (let end = output.indexOf("\n", PART) + 1; end > 0; end = output.indexOf("\n", start + PART) + 1) {
+        shown += gate.write(output.slice(start, end), false);
+        start = end;
+      }
+      return shown + gate.write(output.slice(start), isLast);
+    },
+  };
 }
 
 function checkSize(size: number): void {

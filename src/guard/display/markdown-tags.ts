@@ -1,7 +1,6 @@
-import { html } from "parse5";
 import { defangAll, JOINER } from "./addresses.ts";
 import { permitted } from "./destination.ts";
-import { ELEMENTS, isAllowed, safeAttributes, writeTag } from "./elements.ts";
+import { isAllowed, isHarmlessAlone, safeAttributes, writeTag } from "./elements.ts";
 import { parseStartTag } from "./html-tokens.ts";
 import { inertText } from "./markdown-links.ts";
 import type { MarkdownState } from "./markdown-state.ts";
@@ -84,10 +83,4 @@ function safeTag(state: MarkdownState, inner: string): string | undefined {
   }));
   const written = writeTag(tag.tagName, attributes, (value) => value);
   return tag.selfClosing ? `${written.slice(0, -1)} />` : written;
-}
-
-/** An unknown name, as in `List<String>`, does nothing. `<pre>` starts an HTML block that outlasts blank lines. */
-export function isHarmlessAlone(name: string): boolean {
-  if (name.startsWith("pre") || /^(?:script|style|textarea)/.test(name)) return false;
-  return ELEMENTS.has(name) || html.getTagID(name) === html.TAG_ID.UNKNOWN;
 }
