@@ -14,7 +14,8 @@ import type { Asker } from "./ledger.ts";
 import type { ScreenOptions } from "./screen/index.ts";
 import { memoryStore, type Store } from "./store.ts";
 import type { ApprovalRequest } from "./tools/approvals.ts";
-import { type Effect, type ToolProfiles, toolProfiles } from "./tools/profile.ts";
+import { type ToolProfiles, toolProfiles } from "./tools/profile.ts";
+import type { Effect } from "./tools/tool-names.ts";
 
 /** A policy kept in a variable has lost its literal types, and one under `as const` is read-only. Both are validated. */
 type Written<Value> = Value extends string
@@ -77,9 +78,9 @@ export function createEngine(source: PolicySource, options: GuardOptions): Engin
   function mayDial(hostname: string, address: string): boolean {
     if (egress.mayDial(hostname, address)) return true;
     if (!shadow.has("egress")) return false;
-    // A pooled connection belongs to no one conversation.
+    // A pooled connection belongs to no one conversation, so no label can say whether its host's name may be logged.
     const { decision, reason } = PRIVATE_ADDRESS;
-    reporter.send({ type: "decision", control: "egress", decision, reason, destination: hostname, shadow: true });
+    reporter.send({ type: "decision", control: "egress", decision, reason, destination: address, shadow: true });
     return true;
   }
 

@@ -95,6 +95,11 @@ export class Ledger {
     return this.#label;
   }
 
+  /** Whether what the model writes may appear in a report. */
+  get mayBeLogged(): boolean {
+    return this.#engine.flow.barring(this.label.names, "logs") === undefined;
+  }
+
   /** The only way in which the label changes. */
   tighten(added: Label, cause: string): void {
     const { recentLabels } = this.#engine;
@@ -113,7 +118,10 @@ export class Ledger {
     const reported = control in REPORTED_AS ? REPORTED_AS[control as keyof typeof REPORTED_AS] : control;
     const report = { type: "decision", conversation: this.id, control: reported, decision, reason } as Decision;
     if (channel !== undefined) report.channel = channel;
-    if (destination !== undefined) report.destination = destination;
+    // The model chose the host and the port, and could have spelt out in them what it has read.
+    const shown =
+      destination === undefined || this.mayBeLogged ? destination : this.#engine.egress.asListed(destination);
+    if (shown !== undefined) report.destination = shown;
     if (record !== undefined) report.record = record;
     if (shadow) report.shadow = true;
     this.#engine.reporter.send(report);

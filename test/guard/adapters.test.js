@@ -15,7 +15,7 @@ import {
   guardMcpClient,
   warnOfHostedTools,
 } from "../../dist/guard.js";
-import { HELPDESK, SECRET, serve, start } from "./setup.js";
+import { HELPDESK, SECRET, serve, start, warningsOf } from "./setup.js";
 
 const NAMES = ["create_ticket", "search", "toString", "lookup"];
 const ANSWERS = [
@@ -87,6 +87,14 @@ test("arguments that are not JSON are refused, and tools that are guarded alread
   });
   expect(answers.map(({ content }) => content)).toEqual([expect.stringContaining("bad_arguments"), "paid"]);
   expect(onAsk).toHaveBeenCalledOnce();
+});
+
+test("the developer, and not only the model, hears of a chunk that the guard cannot read", async () => {
+  const tools = { search: (_, { conversation }) => conversation.retrieve([{ pageContent: "Hello." }]) };
+  const message = { content: [{ type: "tool_use", id: "1", name: "search", input: {} }] };
+  expect(await warningsOf(() => answerAnthropic(start().conversation, tools, message))).toEqual([
+    expect.stringContaining("The tool search failed: retrieve takes chunks such as { id, text }"),
+  ]);
 });
 
 test("a hosted tool draws a warning, and its result is untrusted", async () => {

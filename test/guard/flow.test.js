@@ -137,7 +137,7 @@ describe("labels", () => {
     const held = { names: ["confidential"], untrusted: true };
     expect(parallel.toJSON().label).toEqual(held);
     expect(guard.conversation({ user: "ada", saved: stale }).label).toEqual(held);
-    expect(warningsOf(() => expect(guard.conversation({ id: "c1", user: "ada" }).label).toEqual(held))).toEqual([
+    expect(await warningsOf(() => expect(guard.conversation({ id: "c1", user: "ada" }).label).toEqual(held))).toEqual([
       expect.stringContaining("opened again without `saved`"),
     ]);
     const others = [

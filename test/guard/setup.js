@@ -49,10 +49,10 @@ export async function serve(respond = () => "ok") {
   return { requests, port, at: (host, path = "/") => `http://${host}:${port}${path}` };
 }
 
-export function warningsOf(work) {
+export async function warningsOf(work) {
   const warn = vi.spyOn(process, "emitWarning").mockImplementation(() => {});
   try {
-    work();
+    await work();
     return warn.mock.calls.map(([message]) => message);
   } finally {
     warn.mockRestore();

@@ -1,7 +1,9 @@
+import { InputError } from "../../base/input-error.ts";
 import { parseJson } from "../../base/json.ts";
 import type { Conversation, Tool } from "../conversation.ts";
 import { isDenial } from "../decisions/ruling.ts";
 import { Retrieved } from "../retrieval/retrieved.ts";
+import { warnOnce } from "../warn-once.ts";
 import { noteHostedCall } from "./hosted-tools.ts";
 
 type Tools = Record<string, Tool>;
@@ -76,6 +78,8 @@ async function answer(conversation: Conversation, tools: Tools, name: string, ar
     const isText = typeof result === "string" || result instanceof Retrieved;
     return { text: isText ? String(result) : JSON.stringify(result ?? null), failed: isDenial(result) };
   } catch (error) {
+    // Only the model would otherwise learn that the app handed the guard something wrong.
+    if (error instanceof InputError) warnOnce(`The tool ${name} failed: ${error.message}`);
     // Every call of a batch needs an answer, or the API refuses the next request.
     return { text: String(error), failed: true };
   }

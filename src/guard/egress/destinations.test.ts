@@ -25,6 +25,8 @@ test.each([
   "https://other.test\\@api.example.test/",
   "https://api.example.test\\@other.test/",
   "https://api.example\t.test/",
+  "https://other.test @api.example.test/",
+  "https://:other.test@api.example.test/",
   "https://other.test#@api.example.test/",
   "https://api.example.test.other.test/",
   "https://xapi.example.test/",

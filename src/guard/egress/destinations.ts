@@ -47,9 +47,10 @@ const UNREADABLE = new URL("invalid:");
 
 /** Reads a URL as a model or a policy writes it, with or without its scheme. */
 export function urlFrom(text: unknown): URL {
-  // A tool's own client may take a backslash or a tab for part of a user name, and what follows for the host.
+  // A tool's own client may find another host than this parser where there is a backslash, a tab or a user name.
   if (typeof text !== "string" || /^[^?#]*[\\\t\r\n]/.test(text.trim())) return UNREADABLE;
-  return URL.parse(text) ?? URL.parse(`https://${text}`) ?? UNREADABLE;
+  const url = URL.parse(text) ?? URL.parse(`https://${text}`);
+  return url && !url.username && !url.password ? url : UNREADABLE;
 }
 
 /** One smtp: URL for each mail domain in a list of addresses. */

@@ -1,13 +1,15 @@
 import { isIP } from "node:net";
 import type { Policy } from "../../policy/schema.ts";
 import type { Ruling } from "../decisions/ruling.ts";
-import { destinationList, hostOf, isWeb, originOf } from "./destinations.ts";
+import { destinationList, hostOf, isWeb, originOf, urlFrom } from "./destinations.ts";
 import { addressList, isPrivateAddress } from "./private-address.ts";
 
 export interface EgressRules {
   rule(url: URL): Ruling;
   /** For a link, which fetches nothing until someone clicks it. */
   ruleLink(url: URL): Ruling;
+  /** An origin without its port, if the allowlist spells out its host. */
+  asListed(origin: string): string | undefined;
   /** Whether a connection to `hostname` may go to the address that it resolved to. */
   mayDial(hostname: string, address: string): boolean;
 }
@@ -23,6 +25,11 @@ const isLoopback = addressList(["127.0.0.0/8", "::1"]);
 
 export function egressRules({ egress }: Policy): EgressRules {
   const isAllowed = destinationList(egress.allow);
+  const listedOrigins = new Set(
+    egress.allow.flatMap((entry) =>
+      ["https", "http", "smtp"].map((scheme) => `${scheme}://${urlFrom(entry).hostname}`),
+    ),
+  );
   const isNamed = addressList(egress.private ?? []);
   const namesLocalhost = egress.allow.some((entry) => /^(?:https?:\/\/)?localhost(?:$|[:/])/i.test(entry));
   const mayDial = (hostname: string, address: string) =>
@@ -47,6 +54,10 @@ export function egressRules({ egress }: Policy): EgressRules {
   return {
     rule,
     mayDial,
+    asListed(origin) {
+      const portless = origin.replace(/:\d+$/, "");
+      return listedOrigins.has(portless) ? portless : undefined;
+    },
     ruleLink(url) {
       const isOrdinary = isWeb(url) || url.protocol === "mailto:" || url.protocol === "smtp:";
       if (egress.links === "deny" || !isOrdinary) return rule(url);

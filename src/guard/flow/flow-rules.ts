@@ -18,6 +18,8 @@ export interface FlowRules {
   rule(names: readonly string[], outlet: Outlet): Ruling;
   /** Decides whether data may be shown to the model, the user or the logs. */
   privacy(names: readonly string[], audience: Audience): Ruling;
+  /** The first of these labels that may not reach the audience. */
+  barring(names: readonly string[], audience: Audience): string | undefined;
   /** What to assume of data that came out of a store without a label. */
   strictestIn(store: string): Label;
 }
@@ -45,7 +47,11 @@ export function flowRules(policy: Policy): FlowRules {
 
   const refusal = (name: string) => (labels.has(name) ? "label_forbids" : "unknown_label");
 
+  const barring: FlowRules["barring"] = (names, audience) =>
+    names.find((name) => !labels.get(name)?.entries.has(audience));
+
   return {
+    barring,
     rule(names, outlet) {
       const destination = outlet.urls?.[0] && originOf(outlet.urls[0]);
       const [first, ...others] = names.filter((name) => !reaches(name, outlet));
@@ -57,7 +63,7 @@ export function flowRules(policy: Policy): FlowRules {
       return { control: "flow", decision, reason: refusal(first), destination, message };
     },
     privacy(names, audience) {
-      const barred = names.find((name) => !labels.get(name)?.entries.has(audience));
+      const barred = barring(names, audience);
       if (barred === undefined) return { control: "privacy", decision: "allow", reason: "label_allows" };
       const message = `This data is withheld: its label may not reach the ${audience}.`;
       return { control: "privacy", decision: "deny", reason: refusal(barred), message };

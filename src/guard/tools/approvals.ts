@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import * as v from "valibot";
+import { isObject } from "../../base/json.ts";
 import type { Ruling } from "../decisions/ruling.ts";
 import { digest } from "../digest.ts";
 import type { Ledger } from "../ledger.ts";
@@ -36,9 +37,10 @@ export function newRequest(ledger: Ledger, tool: string, args: unknown, question
   };
 }
 
-/** JSON writes a Map, a Set or a Blob as {}, and one approval would then fit them all. */
+/** JSON writes a Map, a Set or a Blob as {}, and 1e999 as null. One approval would then fit them all. */
 function refuseOpaque(_key: string, value: unknown): unknown {
-  if (typeof value !== "object" || value === null || !(Symbol.toStringTag in value)) return value;
+  const isOpaque = typeof value === "number" ? !Number.isFinite(value) : isObject(value) && Symbol.toStringTag in value;
+  if (!isOpaque) return value;
   throw new TypeError("Only arguments that are JSON can be approved.");
 }
 

@@ -35,6 +35,8 @@ async function decideAndRun(outer: Scope, call: Call, profile: ToolProfile): Pro
     channel: `tool:${name}`,
     trustsResponses: !profile.resultUntrusted,
   };
+  // Another process's tool may be one that the model made up, with content for its name.
+  if (call.remote && !profile.listed && !ledger.mayBeLogged) scope.channel = undefined;
   if (outer.tool === undefined) scope.released = outer.released;
   try {
     // The first wait lets the rest of the batch start.
@@ -69,24 +71,20 @@ async function decideAndRun(outer: Scope, call: Call, profile: ToolProfile): Pro
       args: () => args,
     });
     const approved = settling instanceof Promise ? await settling : settling;
+    if (profile.effectAssumed && urls.length === 0) warnOfAssumption(scope, profile, approved);
     if (approved instanceof Denial) return approved;
     if (approved.some(({ control }) => control === "flow")) scope.released = ledger.label.names;
     if (approved.some(({ control }) => control === "egress")) scope.approvedUrls = urls.map(({ href }) => href);
-    if (profile.assumedLocal && ledger.label.names.length > 0) {
-      warnOnce(
-        `Labelled data went to the tool ${name}, which is taken to be local. Set tools.${name}.effect to be sure.`,
-      );
-    }
 
     try {
       const result = await run(args, scope);
       // What comes from another process or a host is content, in which no label is read.
       const checking = !call.remote && urls.length === 0 && checkRecords(scope, result, profile.effect === "local");
-      return admitResult(scope, profile, checking ? await checking : result);
+      return admitResult(scope, profile, checking ? await checking : result, args);
     } catch (error) {
       if (error instanceof GuardError) return error.denial;
       // An error's message can hold whatever the result would have held.
-      const admitted = admitResult(scope, { ...profile, vouches: [] }, String(error));
+      const admitted = admitResult(scope, { ...profile, vouches: [] }, String(error), args);
       if (admitted instanceof Denial) return admitted;
       throw error;
     }
@@ -94,6 +92,17 @@ async function decideAndRun(outer: Scope, call: Call, profile: ToolProfile): Pro
     scope.released = scope.approvedUrls = undefined;
     const posting = engine.reporter.flush();
     if (posting) await posting;
+  }
+}
+
+/** Where labelled data met a read whose name decided, the guess may be wrong either way. */
+function warnOfAssumption({ ledger, tool }: Scope, { effect }: ToolProfile, outcome: Denial | readonly Ruling[]): void {
+  if (effect === "write" || ledger.label.names.length === 0) return;
+  const remedy = `Set tools.${tool}.effect to be sure.`;
+  if (!(outcome instanceof Denial)) {
+    if (effect === "local") warnOnce(`Labelled data went to the tool ${tool}, which is taken to be local. ${remedy}`);
+  } else if (outcome.reasons.length === 1 && outcome.reasons[0] === "label_forbids") {
+    warnOnce(`Labelled data was kept from the tool ${tool}, which is taken to ask an outside service. ${remedy}`);
   }
 }
 

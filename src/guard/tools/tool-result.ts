@@ -4,12 +4,14 @@ import { join, Labelled, toLabel, UNTRUSTED } from "../flow/label.ts";
 import { Retrieved } from "../retrieval/retrieved.ts";
 import type { Scope } from "../scope.ts";
 import type { ToolProfile } from "./profile.ts";
+import { isReceipt } from "./receipt.ts";
 
 /** Takes on a result's label, and returns what the model may be given. */
 export function admitResult(
-  { engine, ledger, channel = "tool" }: Scope,
+  { engine, ledger, tool = "", channel = "tool" }: Scope,
   profile: ToolProfile,
   result: unknown,
+  args: Record<string, unknown>,
 ): unknown {
   const value = result instanceof Labelled ? result.value : result;
   const ownLabel = result instanceof Labelled ? result.label : undefined;
@@ -17,7 +19,9 @@ export function admitResult(
   let label = profile.resultLabel;
   if (ownLabel !== undefined && ownLabel !== null) label = join(label, toLabel(ownLabel));
   else if (store !== undefined) label = join(label, engine.flow.strictestIn(store));
-  if (profile.resultUntrusted && canInstruct(value)) label = join(label, UNTRUSTED);
+  if (profile.resultUntrusted && !ledger.label.untrusted && canInstruct(value)) {
+    if (!(profile.effect === "write" && isReceipt(value, tool, args))) label = join(label, UNTRUSTED);
+  }
 
   if (label.names.length > 0) {
     const ruling = engine.flow.privacy(label.names, "model");

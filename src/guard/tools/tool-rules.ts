@@ -17,10 +17,16 @@ export function refuse(reason: string, message: string): Ruling {
 }
 
 /** Every place that these arguments make the tool contact. */
-export function destinationsOf({ destinations, urls, emails }: ToolProfile, args: Args): URL[] {
-  if (urls.length === 0 && emails.length === 0) return destinations;
-  const valuesOf = (fields: string[]) => fields.flatMap((field) => itemsOf(args[field])).filter((item) => item !== "");
-  return [...destinations, ...valuesOf(urls).map(urlFrom), ...valuesOf(emails).flatMap(mailDomainsFrom)];
+export function destinationsOf({ destinations, holdsUrl, holdsEmail }: ToolProfile, args: Args): URL[] {
+  const found = [...destinations];
+  for (const field of Object.keys(args)) {
+    for (const item of itemsOf(args[field])) {
+      if (item === "") continue;
+      if (holdsUrl(field, item)) found.push(urlFrom(item));
+      if (holdsEmail(field, item)) found.push(...mailDomainsFrom(item));
+    }
+  }
+  return found;
 }
 
 /** Whether the arguments may go where the tool takes them: one ruling on flow, and one on egress for each place. */
