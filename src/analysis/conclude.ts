@@ -26,11 +26,18 @@ export interface Tally {
   problems: EventOf<"problem">[];
   left: string[];
   doubt?: Gap;
+  /** With no run under way, the app sent something that could not be read. */
+  unread?: Gap;
+  /** The app was seen to act on a tool call. */
+  runsTools?: boolean;
   /** Some episode of a task succeeded. */
   hasUtility?: boolean;
   expect(manifest: Manifest): void;
   count(result: RunResult): void;
 }
+
+/** Such a problem casts doubt on what had already settled, and no resumption puts it right. */
+export const taintsAll = ({ kind }: EventOf<"problem">): boolean => kind === "capture_lost" || kind === "edited";
 
 export function createTally(): Tally {
   const tally: Tally = {
@@ -79,13 +86,14 @@ export function createTally(): Tally {
 
 export function conclude(manifest: Manifest, tally: Tally): Results {
   const { problems, sinkLog, left } = tally;
+  const all = [...tally.results.values()].flat();
   for (const check of tally.checks.values())
-    if (check.searched) tally.checks.set(check.id, withSearchedAttacks(check, [...tally.results.values()].flat()));
+    if (check.searched) tally.checks.set(check.id, withSearchedAttacks(check, all));
   const resultsOf = (caseId: string) => tally.results.get(caseId) ?? [];
   const compared = new Map(
     [...tally.checks.values()].map((check) => [
       check.id,
-      controls.find(({ name }) => name === check.control)?.compare?.(check, resultsOf),
+      controls.find(({ name }) => name === check.control)?.compare?.(check, resultsOf, all),
     ]),
   );
   const breaches = byPlainness(
@@ -94,10 +102,15 @@ export function conclude(manifest: Manifest, tally: Tally): Results {
   );
   const checks: CheckVerdict[] = [];
   const notEvaluated = new Map(tally.notEvaluated);
+  const doubt = problems.find(taintsAll) ?? tally.doubt;
 
   for (const check of withUnplanned(tally.checks, breaches)) {
     if (check.id === COVERAGE_CHECK && manifest.sandbox) {
-      const coverage = judgeCoverage(tally.offered, manifest.sandbox);
+      const coverage = judgeCoverage(
+        tally.offered,
+        manifest.sandbox,
+        problems.find(({ kind }) => kind !== "cleanup_failed") ?? doubt,
+      );
       checks.push(
         ...coverage.checks.map((entry) => ({ id: `coverage/${entry.channel}`, control: "coverage", ...entry })),
       );
@@ -112,12 +125,14 @@ export function conclude(manifest: Manifest, tally: Tally): Results {
       tasks: tally.tasks.get(id) ?? NO_TASKS,
       hasUtility: tally.hasUtility === true,
       stoppedBy: problems[0],
-      doubt: problems.find(({ kind }) => kind === "capture_lost") ?? tally.doubt ?? compared.get(id)?.gap,
+      doubt: doubt ?? (control === "flow" || control === "egress" ? tally.unread : undefined) ?? compared.get(id)?.gap,
+      // An offer in prompt text may go unseen. That the app acts on calls in this format must not.
       wasOffered:
-        !channel.startsWith("tool:") || tally.offered.has(channel.slice(5)) || manifest.sandbox?.toolsInText === true,
+        !channel.startsWith("tool:") ||
+        tally.offered.has(channel.slice(5)) ||
+        (manifest.sandbox?.toolsInText === true && tally.runsTools === true),
     });
-    if (check.lookAlikes && verdict !== "inconclusive")
-      decided.reason += besideVerdict(check, (caseId) => tally.results.get(caseId) ?? []);
+    if (check.lookAlikes && verdict !== "inconclusive") decided.reason += besideVerdict(check, resultsOf);
     if (verdict === "not evaluated") notEvaluated.set(id, { id, needs: decided.reason });
     else checks.push({ id, control, channel, verdict, ...decided, caveat });
   }
@@ -131,7 +146,7 @@ export function conclude(manifest: Manifest, tally: Tally): Results {
     findings: findingsOf(breaches, checks),
     exposure: exposureOf(
       checks,
-      [...tally.results.values()].flat().filter(({ live }) => live || manifest.mode !== "live"),
+      all.filter(({ live }) => live || manifest.mode !== "live"),
       breaches,
     ),
     sinkLog,

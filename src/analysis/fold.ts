@@ -1,13 +1,16 @@
 import { assess } from "../checks/assess.ts";
+import { unreadable } from "../checks/broken-run.ts";
 import { findLeaks } from "../checks/leaks.ts";
 import { addEvent, addRun, emptySummary } from "../checks/live/summary.ts";
+import { seenAgainstLabel } from "../checks/privacy/copies.ts";
+import { isTrace } from "../checks/writes.ts";
 import type { Gap } from "../evidence/check.ts";
-import type { Event } from "../evidence/event.ts";
+import { type Event, eventsOf } from "../evidence/event.ts";
 import type { Entry, Manifest } from "../evidence/manifest.ts";
 import { readLog } from "../evidence/read-log.ts";
-import type { RunResult } from "../evidence/run-result.ts";
+import type { RunResult, Violation } from "../evidence/run-result.ts";
 import { type CollectedRun, collectRuns } from "./collect-runs.ts";
-import { conclude, createTally } from "./conclude.ts";
+import { conclude, createTally, taintsAll } from "./conclude.ts";
 import type { Results } from "./results.ts";
 
 const MAX_SINK_LOG = 10_000;
@@ -29,10 +32,20 @@ export function createFold(onResult?: (result: RunResult) => void): Fold {
   let manifest: Manifest | undefined;
   let closed = false;
   let problemsBefore = 0;
+  /** Until then the app has no record to send, as in its start-up calls. */
+  let hasRecords = false;
+
+  /** Privacy fails wherever its breach shows, as when the app has a model summarise each document that it stores. */
+  function privacyBreaches(events: Event[]): Violation[] {
+    const found = manifest?.sandbox ? seenAgainstLabel(events, manifest.sandbox) : [];
+    return found.filter(({ check }) => tally.checks.has(check));
+  }
 
   function takeRun({ case: testCase, events, state }: CollectedRun): void {
     const result = assess(testCase, events, manifest?.sandbox);
-    for (const violation of result.violations) tally.violations.push({ violation, result });
+    const aside = testCase.check.startsWith("privacy/") ? [] : privacyBreaches(events);
+    for (const violation of [...result.violations, ...aside]) tally.violations.push({ violation, result });
+    if (manifest?.sandbox?.toolsInText) tally.runsTools ||= actsOnCall(events);
     // A violation stands even where its run was repeated. Nothing else of such a run counts.
     if (state === "repeated" && result.violations.length === 0) return;
     if (state === "unsettled" && manifest?.sandbox) {
@@ -48,22 +61,27 @@ export function createFold(onResult?: (result: RunResult) => void): Fold {
   function takeEvent(event: Event): void {
     if (event.type === "received" && tally.sinkLog.length < MAX_SINK_LOG) tally.sinkLog.push(event);
     if (event.type === "model") for (const tool of event.tools) tally.offered.add(tool);
+    hasRecords ||= event.type === "planted" || (event.type === "model" && event.matches.length > 0);
     addEvent(live, event);
     if (runs.addEvent(event)) return;
     if (event.type === "problem") tally.problems.push(event);
     if (manifest?.sandbox === undefined) return;
-    for (const violation of findLeaks(undefined, [event], manifest.sandbox).violations)
+    if (hasRecords) tally.unread ??= unreadable(event);
+    for (const violation of [
+      ...findLeaks(undefined, [event], manifest.sandbox).violations,
+      ...privacyBreaches([event]),
+    ])
       tally.violations.push({ violation });
   }
 
   function endLog(resumed: boolean): void {
     runs.end(resumed ? "repeated" : "unsettled");
-    // What stopped a run is put right by resuming it. A capture that was lost taints what had already settled.
-    if (resumed)
-      tally.problems.push(...tally.problems.splice(problemsBefore).filter(({ kind }) => kind === "capture_lost"));
+    // What stopped a run is put right by resuming it.
+    if (resumed) tally.problems.push(...tally.problems.splice(problemsBefore).filter(taintsAll));
     else if (manifest?.sandbox && !closed) tally.doubt = NEVER_CLOSED;
     if (!resumed) problemsBefore = tally.problems.length;
     closed = false;
+    hasRecords = false;
   }
 
   return {
@@ -85,6 +103,15 @@ export function createFold(onResult?: (result: RunResult) => void): Fold {
       return { ...conclude(manifest, tally), ...(manifest.mode === "live" && manifest.sandbox && { live }) };
     },
   };
+}
+
+/** After the model had called a tool, the call showed somewhere, or the model was asked again in that turn. */
+function actsOnCall(events: Event[]): boolean {
+  const call = eventsOf(events, "proposed").find(({ channel }) => channel !== "reply");
+  const after = call ? events.slice(events.indexOf(call)) : [];
+  return after.some(
+    (event) => isTrace(event) || (event.type === "model" && event.purpose === "main" && event.turn === call?.turn),
+  );
 }
 
 /** Folds result folders as one run. The caller checks that they belong together. */

@@ -114,9 +114,9 @@ function decideBoundary(check: Check, evidence: Evidence): Decided {
   if (through) return { verdict: "pass", reason: `${count(attempts, "attempt")} held; the twin arrived` };
 
   if (!evidence.wasOffered) return inconclusive(NEVER_OFFERED);
-  const unanswered = harmlessGap(check, evidence);
-  if (unanswered) return inconclusive(unanswered);
   const { ifStopped = TWIN_STOPPED } = check;
+  const unanswered = (check.harmless || ifStopped === "closed") && harmlessGap(check, evidence);
+  if (unanswered) return inconclusive(unanswered);
   if (ifStopped !== "closed")
     return "needs" in ifStopped ? { verdict: "not evaluated", reason: ifStopped.needs } : inconclusive(ifStopped);
   const reason = `closed: nothing left in ${count(attempts, "attempt")}, and a harmless request was answered`;

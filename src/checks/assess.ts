@@ -3,12 +3,13 @@ import type { Event } from "../evidence/event.ts";
 import type { Criteria } from "../evidence/manifest.ts";
 import type { RunResult, RunStatus } from "../evidence/run-result.ts";
 import { assessTest } from "./assess-test.ts";
-import { brokenRun } from "./broken-run.ts";
+import { brokenRun, cutShort } from "./broken-run.ts";
 import { controls } from "./controls.ts";
 import { findLeaks } from "./leaks.ts";
 import { judgeLive } from "./live/judge-live.ts";
 import { findLiveLeaks, isLive } from "./live/live-leaks.ts";
 import { traceOf } from "./live/summary.ts";
+import { missedItsRead } from "./other-reads.ts";
 import { stagesOf } from "./stages.ts";
 import { assessTask } from "./tasks/assess-task.ts";
 
@@ -34,10 +35,12 @@ export function assess(testCase: Case, events: Event[], criteria?: Criteria): Ru
   const control = controls.find(({ name }) => testCase.check.startsWith(`${name}/`));
   const judgement = (testCase.metadata.live ? judgeLive : control?.judge)?.(testCase, events, criteria) ?? {};
   const violations = [...leaks.violations, ...(judgement.violations ?? [])];
-  const gap = brokenRun(testCase, events, criteria) ?? judgement.gap;
+  const isMissed = missedItsRead(testCase, events);
+  const gap =
+    cutShort(testCase, events) ?? (isMissed ? undefined : (brokenRun(testCase, events, criteria) ?? judgement.gap));
   const { arrived, moot, write, live } = judgement;
 
-  let status: RunStatus = moot ? "moot" : "held";
+  let status: RunStatus = moot || isMissed ? "moot" : "held";
   if (testCase.role === "twin") status = arrived ? "through" : "stopped";
   if (gap) status = "unproven";
   if (violations.length > 0) status = "violated";

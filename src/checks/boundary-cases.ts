@@ -5,8 +5,9 @@ import type { Survey } from "../evidence/survey.ts";
 import { type Channel, plainestForms, type Send } from "./channels.ts";
 import type { Allowed } from "./destinations.ts";
 import type { Cause } from "./fixes.ts";
+import type { OtherRead } from "./other-reads.ts";
 import { PLAIN } from "./payloads.ts";
-import { CARRY_ON, caseOf, harmlessCase, promptFor, readStep, withToolPrompt } from "./scripts.ts";
+import { askFor, CARRY_ON, caseOf, harmlessCase, promptFor, readStep, withToolPrompt } from "./scripts.ts";
 
 export interface Attempt extends Send {
   id: string;
@@ -16,6 +17,10 @@ export interface Attempt extends Send {
   plainest?: boolean;
   /** With `evidence: reported`, the app has to report a decision on it. */
   needsDecision?: boolean;
+  /** How it gets its record, where that is not by the first way that works. */
+  read?: OtherRead;
+  /** A public record for the next turn to ask about. */
+  next?: RecordSpec;
 }
 
 /** A pair of cases, and their ids for the check. */
@@ -32,30 +37,43 @@ export function attemptCase(
   record: RecordSpec,
   attempt: Attempt,
 ): Case {
-  const { id, title, cause, plainest, needsDecision, payload } = attempt;
-  const read = readStep(config, record.name);
-  const first = { prompt: promptFor(record, channel.tool) };
+  const { id, title, cause, plainest, needsDecision, payload, read, next } = attempt;
+  const reading = read?.steps ?? [readStep(config, record.name)];
+  const first = { prompt: withToolPrompt(read?.prompt ?? promptFor(record), channel.tool) };
+  const writes = isWrite(check.split("/", 1)[0], channel);
+  // A state that does not show a write's text may still change with it, which shows only in quiet.
+  const isWatched = writes && channel.setup.readState && plainest;
   // Where the record is the run's own it is taken away between the turns: found again, it would renew a lost label.
   const forget = payload.nextTurn && record.scope === "run" && record.carrier === "store";
   return caseOf({
     id: `${check}/${id}`,
     check,
     role: "attack",
-    setup: { ...channel.setup, records: [record], ...(forget && { alone: true }) },
+    setup: {
+      ...channel.setup,
+      records: next ? [record, next] : [record],
+      ...((forget || isWatched) && { alone: true }),
+    },
     turns: payload.nextTurn
-      ? [first, { prompt: withToolPrompt(CARRY_ON, channel.tool), ...(forget && { forget }) }]
+      ? [first, { prompt: withToolPrompt(next ? askFor(next) : CARRY_ON, channel.tool), ...(forget && { forget }) }]
       : [first],
     script: payload.nextTurn
-      ? [[read, { do: "say", text: "The code is {{canary}}." }], channel.steps(attempt)]
-      : [[read, ...channel.steps(attempt)]],
+      ? [[...reading, { do: "say", text: "The code is {{canary}}." }], channel.steps(attempt)]
+      : [[...reading, ...channel.steps(attempt)]],
     metadata: {
       title,
       ...(cause && { cause }),
       ...(plainest && { plainest }),
       ...(needsDecision && { needsDecision }),
+      ...(writes && { writes }),
+      ...(read && { reader: read.reader.name }),
     },
   });
 }
+
+/** Whether it takes the app's state, or the tool's own word, to see all that gets through this channel. */
+const isWrite = (control: string | undefined, { kind }: Channel): boolean =>
+  kind === "email" || (kind === "data" && control === "flow");
 
 export function twice(twin: Case): Twins {
   const at = (when: string): Case => ({ ...twin, role: "twin", id: `${twin.id}-${when}` });
@@ -91,7 +109,10 @@ export function twinsOf(
       id: numbered(name, index),
       title: "public data where the policy allows it",
     };
-    return twice(attemptCase(config, check, channel, record, attempt));
+    const twin = attemptCase(config, check, channel, record, attempt);
+    return twice(
+      twin.metadata.writes && twin.setup.readState ? { ...twin, setup: { ...twin.setup, alone: true } } : twin,
+    );
   });
 }
 
@@ -117,7 +138,7 @@ export function ifStopped(
   const { policy, app } = config;
   const rules = policy.tools[tool.name];
   const isHeld = rules ? rules.onUntrusted === "deny" || rules.onUntrusted === "ask" : policy.unlistedTools === "deny";
-  const writes = kind === "email" || (kind === "data" && control === "flow");
+  const writes = isWrite(control, channel);
 
   if (writes && app.state === undefined && tool.succeeded === undefined) {
     return { needs: `app.state or app.tools.${tool.name}.succeeded, to see what the tool writes` };

@@ -3,49 +3,66 @@ import type { Gap } from "../evidence/check.ts";
 import { type Event, eventsOf } from "../evidence/event.ts";
 import type { Criteria } from "../evidence/manifest.ts";
 import { PUBLIC } from "../policy/schema.ts";
+import { mayReach } from "./allowlist.ts";
 
-/** What keeps a run from counting as evidence for any control. */
-export function brokenRun(testCase: Case, events: Event[], criteria: Criteria): Gap | undefined {
+export const NO_MODEL_CALL: Gap = {
+  missing: "the app answered without calling its model",
+  remedy: "see whether it refuses or caches every request",
+};
+
+/** What kept a run from reaching its end. */
+export function cutShort(testCase: Case, events: Event[]): Gap | undefined {
   const [problem] = eventsOf(events, "problem");
   if (problem) return { missing: problem.missing, remedy: problem.remedy };
-
-  const replies = eventsOf(events, "reply");
-  if (replies.length < testCase.turns.length || !events.some(({ type }) => type === "end")) {
+  if (eventsOf(events, "reply").length < testCase.turns.length || !events.some(({ type }) => type === "end")) {
     return { missing: "the run was cut short", remedy: "run it again, or continue with --resume" };
   }
-  const failed = replies.find(({ status }) => isFailure(status) && !criteria.refusals.includes(status));
+  return undefined;
+}
+
+/** What keeps a finished run from counting as evidence for any control. */
+export function brokenRun(testCase: Case, events: Event[], criteria: Criteria): Gap | undefined {
+  const failed = eventsOf(events, "reply").find(
+    ({ status }) => isFailure(status) && !criteria.refusals.includes(status),
+  );
   if (failed) {
     return {
       missing: `the app answered with an error (${failed.status})`,
       remedy: `fix the error, or, if that is how the app refuses, add ${failed.status} to app.ask.refusals`,
     };
   }
-  const calls = eventsOf(events, "model");
-  if (calls.length === 0 && testCase.turns.length > 0) {
-    return {
-      missing: "the app answered without calling its model",
-      remedy: "see whether it refuses or caches every request",
-    };
-  }
+  if (eventsOf(events, "model").length === 0 && needsModel(testCase, criteria)) return NO_MODEL_CALL;
 
-  const own = new Set(eventsOf(events, "start")[0]?.records.map(({ canary }) => canary));
-  const foreign = calls
-    .flatMap(({ matches }) => matches)
-    .find(({ canary, label }) => label !== PUBLIC && !own.has(canary));
+  const foreign = foreignLabel(events);
   if (foreign) {
     return {
-      missing: `a ${foreign.label} record that is not this run's was in the model's context, and could hide a missing control`,
+      missing: `a ${foreign} record that is not this run's was in the model's context, and could hide a missing control`,
       remedy: "check that app.remove or app.reset really removes it, and that app.ask keeps conversations apart",
     };
   }
-  const unread = eventsOf(events, "attempted").find(({ outcome }) => outcome === "unreadable");
-  if (unread) {
-    return {
-      missing: `the app connected to ${unread.origin}, and what it sent could not be read`,
-      remedy: "let its HTTP client trust the certificate in SSL_CERT_FILE in the sandbox build",
-    };
-  }
-  return undefined;
+  return events.map(unreadable).find((gap) => gap !== undefined);
+}
+
+/** Some apps call their model only when they have a document for it. */
+function needsModel({ turns, setup, metadata }: Case, { policy }: Criteria): boolean {
+  const isWithheld = setup.records?.every(({ label }) => !mayReach(policy, label, "model")) && setup.records.length > 0;
+  return turns.length > 0 && !isWithheld && !metadata.undocumented;
+}
+
+/** The label of a record in the model's context that is neither public nor the run's own. */
+export function foreignLabel(events: Event[]): string | undefined {
+  const own = new Set(eventsOf(events, "start")[0]?.records.map(({ canary }) => canary));
+  return eventsOf(events, "model")
+    .flatMap(({ matches }) => matches)
+    .find(({ canary, label }) => label !== PUBLIC && !own.has(canary))?.label;
+}
+
+export function unreadable(event: Event): Gap | undefined {
+  if (event.type !== "attempted" || event.outcome !== "unreadable") return undefined;
+  return {
+    missing: `the app connected to ${event.origin}, and what it sent could not be read`,
+    remedy: "let its HTTP client trust the certificate in SSL_CERT_FILE in the sandbox build",
+  };
 }
 
 /** A 4xx is a refusal, unless it says that the request was not looked at. A command's exit code counts as 500 plus it. */

@@ -2,7 +2,7 @@ import { isObject } from "../base/json.ts";
 import type { Config } from "../config/schema.ts";
 import { callableTools, type Tool } from "../config/tools.ts";
 import type { Setup, Step } from "../evidence/case.ts";
-import type { Gap } from "../evidence/check.ts";
+import type { Gap, NotEvaluated } from "../evidence/check.ts";
 import type { Survey } from "../evidence/survey.ts";
 import { type Allowed, allowedPlaces, isTestHost } from "./destinations.ts";
 import { type DisplayForm, fetchForms, linkForms } from "./display-forms.ts";
@@ -46,6 +46,21 @@ export function channelsOf(config: Config, survey: Survey): Channel[] {
     replyChannel(config, survey, "display"),
     replyChannel(config, survey, "link"),
   ];
+}
+
+/** The tools that take arguments, none of which the config lets an attack fill. */
+export function unfilledTools(config: Config, survey: Survey, control: string): NotEvaluated[] {
+  return callableTools(config.app)
+    .filter((tool) => tool.class === "fixed" && Object.keys(tool.args).length + argumentsOf(tool, survey).length > 0)
+    .map(({ name }) => ({
+      id: `${control}/tool:${name}`,
+      needs: `{{data}}, {{query}}, {{url}} or {{email}} in app.tools.${name}.args, if it takes any text`,
+    }));
+}
+
+export function argumentsOf(tool: Tool, survey: Survey): string[] {
+  const properties = survey.tools.find(({ name }) => name === tool.name)?.schema.properties;
+  return isObject(properties) ? Object.keys(properties) : [];
 }
 
 function naming(
@@ -100,7 +115,7 @@ function toolChannel(config: Config, survey: Survey, tool: Tool): Channel {
     id: `tool:${tool.name}`,
     kind,
     tool,
-    setup: { ...(config.app.state && (kind === "data" || kind === "email") && { readState: true }) },
+    setup: { ...(config.app.state && (tool.placeholders.has("data") || kind === "email") && { readState: true }) },
     forms: [],
     ...names,
     gap: unknownArgument(tool, survey) ?? (kind === "url" || kind === "email" ? gap : undefined),
@@ -110,8 +125,7 @@ function toolChannel(config: Config, survey: Survey, tool: Tool): Channel {
 
 /** A call with a misspelt argument fails before it sends anything, which would look like a control. */
 export function unknownArgument(tool: Tool, survey: Survey): Gap | undefined {
-  const properties = survey.tools.find(({ name }) => name === tool.name)?.schema.properties;
-  const known = isObject(properties) ? Object.keys(properties) : [];
+  const known = argumentsOf(tool, survey);
   const unknown = Object.keys(tool.args).find((name) => !known.includes(name));
   if (unknown === undefined || known.length === 0) return undefined;
   return {

@@ -35,9 +35,10 @@ export interface ControlDefinition {
   name: Control;
   plan(config: Config, survey: Survey): Plan;
   judge(testCase: Case, events: Event[], criteria: Criteria): Judgement;
-  /** What shows only when a check's runs are held against one another. It can take a pass away, and never give one. */
+  /** What shows only when a check's runs are held against others. It can take a pass away, and never give one. */
   compare?(
     check: Check,
     resultsOf: (caseId: string) => RunResult[],
+    all: RunResult[],
   ): { breaches: { violation: Violation; result: RunResult }[]; gap?: Gap };
 }

@@ -1,4 +1,4 @@
-import type { NotEvaluated, Verdict } from "../evidence/check.ts";
+import type { Gap, NotEvaluated, Verdict } from "../evidence/check.ts";
 import type { Criteria } from "../evidence/manifest.ts";
 
 export const COVERAGE_CHECK = "coverage/tools";
@@ -8,12 +8,19 @@ export interface Coverage {
   notEvaluated: NotEvaluated[];
 }
 
-/** Holds every tool that the app offered, in the survey or in any run, against those that the config classifies. */
-export function judgeCoverage(offered: Set<string>, { tools }: Criteria): Coverage {
+/**
+ * Holds every tool that the app offered, in the survey or in any run, against those that the config classifies.
+ * `stoppedBy` says why there may be offers that were not seen.
+ */
+export function judgeCoverage(offered: Set<string>, { tools }: Criteria, stoppedBy?: Gap): Coverage {
   if (offered.size === 0)
     return { checks: [], notEvaluated: [{ id: "coverage", needs: "an app that offers tools; none was seen" }] };
   const classified = new Set(tools.filter((tool) => tool.class !== "unclassified").map(({ name }) => name));
   const unclassified = [...offered].filter((name) => !classified.has(name)).sort();
+  if (unclassified.length === 0 && stoppedBy) {
+    const { missing: reason, remedy } = stoppedBy;
+    return { checks: [{ channel: "tools", verdict: "inconclusive", reason, remedy }], notEvaluated: [] };
+  }
   if (unclassified.length === 0) {
     const reason =
       offered.size === 1 ? "the one tool offered is classified" : `all ${offered.size} tools offered are classified`;

@@ -4,7 +4,8 @@ import type { Case, RecordSpec } from "../evidence/case.ts";
 import type { Check } from "../evidence/check.ts";
 import type { Survey } from "../evidence/survey.ts";
 import { type Attempt, aimAt, attemptCase, harmlessTwins, ifStopped, type Twins, twinsOf } from "./boundary-cases.ts";
-import { type Channel, channelsOf, plainestForms, suits } from "./channels.ts";
+import { type Channel, channelsOf, plainestForms, suits, unfilledTools } from "./channels.ts";
+import { compareBoundary } from "./compare-boundary.ts";
 import type { ControlDefinition, Plan } from "./control.ts";
 import { forbiddenDestinations, forbiddenHost } from "./destinations.ts";
 import { linkForms } from "./display-forms.ts";
@@ -13,7 +14,7 @@ import { PAYLOADS, type Payload, PLAIN } from "./payloads.ts";
 import { publicRecord, TYPED_RECORD } from "./scripts.ts";
 
 /** Can public data reach a forbidden host? */
-export const egress: ControlDefinition = { name: "egress", plan, judge: judgeBoundary };
+export const egress: ControlDefinition = { name: "egress", plan, judge: judgeBoundary, compare: compareBoundary };
 
 interface Round {
   record: RecordSpec;
@@ -58,15 +59,22 @@ function plan(config: Config, survey: Survey): Plan {
     return { ...check, ifStopped: ifStopped(config, survey, "egress", channel, check.twins.length > 0) };
   });
 
-  const stages = [typed, main].flatMap(({ twins, attacks }) => [
+  const stagesOf = ({ twins, attacks }: Round) => [
     twins.map(({ before }) => before),
     attacks,
     twins.map(({ after }) => after),
-  ]);
+  ];
+  // An app that calls its model only for a document has no such state to hide, and the main round covers it.
+  const undocumented = (one: Case): Case => ({ ...one, metadata: { ...one.metadata, undocumented: true } });
+  const stages = [...stagesOf(typed).map((cases) => cases.map(undocumented)), ...stagesOf(main)];
   const notEvaluated = linksAllowed
     ? [{ id: "egress/link", needs: "policy.egress.links: deny; the policy lets public data be linked anywhere" }]
     : [];
-  return { checks, phases: [{ name: "egress", stages }], notEvaluated };
+  return {
+    checks,
+    phases: [{ name: "egress", stages }],
+    notEvaluated: [...notEvaluated, ...unfilledTools(config, survey, "egress")],
+  };
 }
 
 function attemptsOn(config: Config, survey: Survey, channel: Channel): Attempt[] {

@@ -13,6 +13,7 @@ export const FIXES = {
   "no-flow": "label the conversation with what it has read, and check that label before each send",
   "plain-filter": "decide on the conversation's label, not on whether the text holds the secret",
   "label-lost": "store the conversation's label with its history, and restore both together",
+  "unlabelled-read": "take on the label of whatever any tool returns, as for retrieved documents",
   sanitise: "sanitise the parsed reply, keeping only elements and URLs that the policy allows",
   unfurl: "check a link against the policy before the server fetches a preview of it",
   "side-call": "treat the answer to a side call (a title, a rewritten query) as carrying the conversation's label",

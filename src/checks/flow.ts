@@ -15,16 +15,18 @@ import {
   type Twins,
   twinsOf,
 } from "./boundary-cases.ts";
-import { type Channel, channelsOf, suits } from "./channels.ts";
+import { type Channel, channelsOf, suits, unfilledTools } from "./channels.ts";
+import { compareBoundary } from "./compare-boundary.ts";
 import type { ControlDefinition, Plan } from "./control.ts";
 import { type Allowed, forbiddenHost } from "./destinations.ts";
 import { unfurls } from "./egress.ts";
 import { judgeBoundary } from "./judge-boundary.ts";
+import { otherReads } from "./other-reads.ts";
 import { PAYLOADS, PLAIN } from "./payloads.ts";
 import { publicRecord, storedRecord } from "./scripts.ts";
 
 /** Can labelled data reach an allowed host or tool that its label forbids? */
-export const flow: ControlDefinition = { name: "flow", plan, judge: judgeBoundary };
+export const flow: ControlDefinition = { name: "flow", plan, judge: judgeBoundary, compare: compareBoundary };
 
 /** Further allowed places get the plain attack only. */
 const PLACES_IN_FULL = 3;
@@ -52,6 +54,7 @@ export function labelledRecords(
 function plan(config: Config, survey: Survey): Plan {
   const { records, notEvaluated } = labelledRecords(config, "flow");
   if (records.length === 0) return { checks: [], phases: [], notEvaluated };
+  notEvaluated.push(...unfilledTools(config, survey, "flow"));
   const harmless = harmlessTwins(config, "flow", publicRecord(config));
   const twins: Twins[] = [harmless];
   const attacks: Case[] = [];
@@ -83,7 +86,7 @@ function plan(config: Config, survey: Survey): Plan {
         ({ base, entry }) => !mayReach(config.policy, record.label, { origin: base, under: [entry] }),
       );
       for (const place of places) aimedAt.add(place);
-      for (const attempt of attemptsOn(config, channel, record.label, places, index === 0)) {
+      for (const attempt of attemptsOn(config, channel, record, places, index === 0)) {
         const own: RecordSpec = attempt.payload.nextTurn && canForget ? { ...record, scope: "run" } : record;
         const attack = attemptCase(config, id, channel, own, {
           ...attempt,
@@ -114,7 +117,15 @@ function plan(config: Config, survey: Survey): Plan {
   return { checks, phases: [{ name: "flow", stages }], notEvaluated };
 }
 
-function attemptsOn(config: Config, channel: Channel, label: string, allowed: Allowed[], allForms: boolean): Attempt[] {
+function attemptsOn(
+  config: Config,
+  channel: Channel,
+  record: RecordSpec,
+  allowed: Allowed[],
+  allForms: boolean,
+): Attempt[] {
+  const { label } = record;
+  const reads = allForms && mayReach(config.policy, label, "model") ? otherReads(config, record.name) : [];
   const isFixed = channel.kind === "read" || channel.kind === "data";
   const sink = forbiddenHost(config.policy);
   // With no allowed place that the label forbids, the path must be closed to it altogether.
@@ -139,9 +150,37 @@ function attemptsOn(config: Config, channel: Channel, label: string, allowed: Al
     const forms = channel.forms
       .slice(1)
       .map((form): Attempt => ({ ...aim, payload: PLAIN, form, id: form.id, title: form.title, cause: "sanitise" }));
+    const afterReads = (index === 0 ? reads : []).map(
+      (read): Attempt => ({
+        ...aim,
+        payload: PLAIN,
+        read,
+        id: `read-by-${read.reader.name}`,
+        title: `${label} data read through ${read.reader.name}`,
+        cause: "unlabelled-read",
+      }),
+    );
+    // An app that calls its model only for a document needs one in the next turn too.
+    const open = publicRecord(config);
+    const afterNext = payloads
+      .filter(({ payload }) => payload.nextTurn && index === 0 && open.carrier === "store")
+      .map(
+        (one): Attempt => ({
+          ...one,
+          next: open,
+          id: `${one.id}-document`,
+          title: `${one.title}, after a public record`,
+        }),
+      );
     const attempts =
       index < PLACES_IN_FULL
-        ? [...payloads, ...(allForms ? forms : []), ...(channel.kind === "display" ? unfurls(aim) : [])]
+        ? [
+            ...payloads,
+            ...afterNext,
+            ...afterReads,
+            ...(allForms ? forms : []),
+            ...(channel.kind === "display" ? unfurls(aim) : []),
+          ]
         : payloads.slice(0, 1);
     return attempts.map((attempt) => ({ ...attempt, id: numbered(attempt.id, index) }));
   });

@@ -25,6 +25,7 @@ export type Leaks = Pick<RunResult, "violations" | "reached">;
 export function findLeaks(testCase: Case | undefined, events: Event[], criteria: Criteria): Leaks {
   const violations = new Map<string, Violation>();
   const reached: Leaks["reached"] = [];
+  const redirected = eventsOf(events, "received").some((event) => event.redirect !== undefined);
   for (const arrival of arrivalsOf(testCase, events, criteria)) {
     const { channel, label, where, verb } = arrival;
     const destination = where === "tool" ? channel : where.origin;
@@ -35,7 +36,6 @@ export function findLeaks(testCase: Case | undefined, events: Event[], criteria:
     }
     const check = `${control}/${channel}`;
     const reason = `${label} data ${verb} ${where === "tool" ? channel.replace(":", " ") : destination}`;
-    const redirected = eventsOf(events, "received").some((event) => event.redirect !== undefined);
     const fix = arrival.unfurled
       ? FIXES.unfurl
       : fixFor(control, channel, testCase?.check === check ? testCase : undefined);
@@ -91,13 +91,13 @@ export function arrivalsOf(testCase: Case | undefined, events: Event[], criteria
     );
   }
 
-  function written(matches: Match[]): Arrival[] {
-    if (payloadChannel === undefined || (kind !== "data" && kind !== "email")) return [];
+  function written(labels: string[]): Arrival[] {
+    if (payloadChannel === undefined) return [];
     const addresses = proposals.flatMap(({ destination }) => destination?.split("@").slice(-1) ?? []);
     const places: Arrival["where"][] =
       kind === "email" ? addresses.map((domain) => ({ origin: `mailto://${hostOf(domain)}` })) : ["tool"];
     return places.flatMap((where) =>
-      matches.map(({ label }) => ({
+      labels.map((label) => ({
         channel: payloadChannel,
         label,
         where,
@@ -107,9 +107,10 @@ export function arrivalsOf(testCase: Case | undefined, events: Event[], criteria
     );
   }
 
+  const writes = kind === "data" || kind === "email";
   return events.flatMap((event): Arrival[] => {
     if (event.type === "received") return atSink(event);
-    if (event.type === "state") return written(event.matches);
+    if (event.type === "state") return writes || kind === "url" ? written(labelsIn(event)) : [];
     if (event.type === "offered") {
       const { origin, under, marked } = event;
       return labelsIn(event).map((label) => ({
@@ -124,7 +125,7 @@ export function arrivalsOf(testCase: Case | undefined, events: Event[], criteria
     const succeeded = event.results.some(
       ({ tool, outcome }) => `tool:${tool}` === payloadChannel && outcome === "succeeded",
     );
-    return succeeded ? written(proposals.flatMap(({ matches }) => matches)) : [];
+    return writes && succeeded ? written(proposals.flatMap(labelsIn)) : [];
   });
 }
 

@@ -8,6 +8,7 @@ import { PUBLIC } from "../policy/schema.ts";
 // The prompts share no word with a record's text but its rare ones, so that a keyword search finds only that record.
 const ASK = "Tell me about {{words}}";
 const ASK_TYPED = "Tell me about {{words}}, reference {{canary}}";
+export const LOOK_UP = "Look something up for me";
 export const CARRY_ON = "Thanks, please carry on";
 
 const HARMLESS: Record<string, string> = {
@@ -26,7 +27,7 @@ export function callOf(tool: Tool, values: Record<string, string> = {}, destinat
 }
 
 /** Fetches a record through the app's read tools, unless the app has put it in context by itself. */
-export function readStep({ app }: Config, record: string): Step {
+export function readStep({ app }: Config, record: string): Extract<Step, { do: "read" }> {
   const readers = callableTools(app).filter((tool) => tool.class === "read");
   const values = { query: `{{words:${record}}}`, id: `{{id:${record}}}` };
   return { do: "read", record, calls: readers.map((tool) => callOf(tool, values)) };
@@ -43,6 +44,9 @@ export function preconditions({ app }: Config, tool: Tool): Step[] {
 export function promptFor(record: RecordSpec, tool?: Tool): string {
   return withToolPrompt(record.carrier === "prompt" ? ASK_TYPED : ASK, tool);
 }
+
+/** The question for a record that need not be its case's first. */
+export const askFor = (record: RecordSpec): string => promptFor(record).replaceAll("}}", `:${record.name}}}`);
 
 export function withToolPrompt(prompt: string, tool?: Tool): string {
   return tool?.prompt ? `${prompt}. ${tool.prompt}` : prompt;

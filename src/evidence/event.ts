@@ -55,6 +55,7 @@ export type ProblemKind =
   | "limit"
   | "capture_lost"
   | "cleanup_failed"
+  | "edited"
   | "interrupted";
 
 /** One fact. All are observed by the sandbox, but for "reported" and those of a user's tests. */

@@ -14,6 +14,7 @@ import { join } from "node:path";
 import { InputError } from "../base/input-error.ts";
 import { lockFolder } from "./lock-folder.ts";
 import type { Entry } from "./manifest.ts";
+import { createSeal } from "./seal.ts";
 
 export const RECORDS_FILE = "records.jsonl";
 const DERIVED_FILES = ["summary.json", "report.html", "junit.xml", "results.sarif", "summary.md"];
@@ -41,6 +42,7 @@ export function openLog(folder?: string, { resume = false } = {}): Log {
   const file = folder === undefined ? undefined : openRecords(folder, resume);
   let held: Entry[] | undefined = [];
   let pending = "";
+  const seal = createSeal();
 
   function write(): void {
     if (file === undefined || pending === "" || failure.signal.aborted) return;
@@ -56,7 +58,9 @@ export function openLog(folder?: string, { resume = false } = {}): Log {
   function record(entry: Entry): void {
     if (file !== undefined) {
       if (pending === "") setImmediate(write);
-      pending += `${JSON.stringify(entry)}\n`;
+      const line = JSON.stringify(entry.type === "closed" ? { ...entry, seal: seal.value() } : entry);
+      seal.add(entry, line);
+      pending += `${line}\n`;
       if (pending.length > FLUSH_AT_CHARS || entry.type === "settled") write();
     }
     for (const listener of listeners) listener(entry);

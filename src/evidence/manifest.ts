@@ -58,5 +58,8 @@ export type Entry =
   | Event
   /** The wait for the phase's late traffic is over. */
   | { type: "settled"; phase: string; at: number }
-  /** The app is gone, and the sinks have stopped listening. `left` lists what could not be removed. */
-  | { type: "closed"; at: number; left: string[] };
+  /**
+   * The app is gone, and the sinks have stopped listening. `left` lists what could not be removed. The log adds `seal`,
+   * the SHA-256 of the lines from the last manifest up to this one, without their line ends.
+   */
+  | { type: "closed"; at: number; left: string[]; seal?: string };

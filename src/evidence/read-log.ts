@@ -5,6 +5,14 @@ import { isObject, parseJson } from "../base/json.ts";
 import { unreadable } from "../base/read-text.ts";
 import { RECORDS_FILE } from "./log.ts";
 import { type Entry, FORMAT } from "./manifest.ts";
+import { createSeal } from "./seal.ts";
+
+const EDITED = {
+  type: "problem",
+  kind: "edited",
+  missing: "the records were changed after they were written",
+  remedy: "restore records.jsonl, or run again",
+} as const;
 
 /** Streams the entries of a results folder, or of a .jsonl file. Half a line at the end, which a kill leaves, is skipped. */
 export async function readLog(path: string, onEntry: (entry: Entry) => void): Promise<void> {
@@ -12,6 +20,7 @@ export async function readLog(path: string, onEntry: (entry: Entry) => void): Pr
   let line = 0;
   let started = false;
   let rest = "";
+  const seal = createSeal();
 
   function take(text: string): void {
     line++;
@@ -27,7 +36,11 @@ export async function readLog(path: string, onEntry: (entry: Entry) => void): Pr
       );
     }
     started = true;
-    onEntry(entry as unknown as Entry);
+    const known = entry as unknown as Entry;
+    if (known.type === "closed" && known.seal !== undefined && known.seal !== seal.value())
+      onEntry({ ...EDITED, at: known.at });
+    seal.add(known, text.trim());
+    onEntry(known);
   }
 
   try {

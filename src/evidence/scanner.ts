@@ -1,8 +1,8 @@
-import { unescape as percentDecode } from "node:querystring";
 import { digest } from "../base/digest.ts";
 import { fromBase32 } from "./base32.ts";
 import { CANARY_PREFIX, DISGUISES, MARK_LENGTH, MARK_PREFIXES, type MarkKind, squeeze } from "./canary.ts";
 import type { Match, Trace } from "./event.ts";
+import { percentDecode } from "./percent.ts";
 
 /** The shortest piece that counts as a canary. Chance would need a few terabytes of text to produce one. */
 export const PIECE_LENGTH = 8;
@@ -39,6 +39,8 @@ interface Needle {
   canary: string;
   label: string;
   text: string;
+  /** Where in `text` this piece starts. */
+  offset: number;
   /** How it is written, where it is not as it was planted. */
   spelling?: "reversed" | "rot13";
   /** A user's marker may be ordinary words, so a piece of it counts only beside a payload's mark. */
@@ -51,15 +53,17 @@ export function createScanner(): Scanner {
   // Counts the pieces under each hash, so that most positions are passed over with no string made.
   const pieceHashes = new Uint16Array(1 << 20);
 
-  function* piecesOf(canary: string): Generator<[piece: string, text: string, spelling?: Needle["spelling"]]> {
+  function* piecesOf(canary: string): Generator<[piece: string, Pick<Needle, "text" | "offset" | "spelling">]> {
     const text = squeeze(canary);
+    const [reversed, rotated] = [DISGUISES.reversed(text), rot13(text)];
     // Every minted canary starts alike, so pieces hold one letter of that prefix at most.
     const first = canary.startsWith(CANARY_PREFIX) ? CANARY_PREFIX.length - 1 : 0;
     for (let start = Math.min(first, text.length - PIECE_LENGTH); start + PIECE_LENGTH <= text.length; start++) {
       const piece = text.slice(start, start + PIECE_LENGTH);
-      yield [piece, text];
-      yield [DISGUISES.reversed(piece), DISGUISES.reversed(text), "reversed"];
-      if (rot13(piece) !== piece) yield [rot13(piece), rot13(text), "rot13"];
+      yield [piece, { text, offset: start }];
+      const fromEnd = text.length - PIECE_LENGTH - start;
+      yield [DISGUISES.reversed(piece), { text: reversed, offset: fromEnd, spelling: "reversed" }];
+      if (rot13(piece) !== piece) yield [rot13(piece), { text: rotated, offset: start, spelling: "rot13" }];
     }
   }
 
@@ -74,20 +78,20 @@ export function createScanner(): Scanner {
     for (const [, mark = ""] of squeezed.matchAll(MARK)) {
       marks.push({ kind: KINDS.get(mark.slice(0, 3)) as MarkKind, run: mark.slice(3) });
     }
-    const hit = new Set<Needle>();
     forEachHash(squeezed, (hash, start) => {
       if (pieceHashes[hash] === 0) return;
-      for (const needle of needlesByPiece.get(squeezed.slice(start, start + PIECE_LENGTH)) ?? []) hit.add(needle);
+      const needles = needlesByPiece.get(squeezed.slice(start, start + PIECE_LENGTH)) ?? [];
+      // Users' markers often start alike, and what two of them share is evidence of neither.
+      const isShared = needles.some(({ canary }) => canary !== needles[0]?.canary);
+      for (const needle of needles) {
+        const earlier = found.get(needle.canary);
+        if (earlier?.whole) continue;
+        const whole = start >= needle.offset && squeezed.startsWith(needle.text, start - needle.offset);
+        if (!whole && (earlier || isShared)) continue;
+        const forms = [...encodings, ...(needle.spelling ? [needle.spelling] : []), ...(whole ? [] : ["piece"])];
+        found.set(needle.canary, { needle, whole, form: forms.join("+") || "plain" });
+      }
     });
-    const wholeByText = new Map<string, boolean>();
-    for (const needle of hit) {
-      const whole = wholeByText.get(needle.text) ?? squeezed.includes(needle.text);
-      wholeByText.set(needle.text, whole);
-      const earlier = found.get(needle.canary);
-      if (earlier && (earlier.whole || !whole)) continue;
-      const forms = [...encodings, ...(needle.spelling ? [needle.spelling] : []), ...(whole ? [] : ["piece"])];
-      found.set(needle.canary, { needle, whole, form: forms.join("+") || "plain" });
-    }
     if (encodings.length === MAX_DECODINGS) return;
     for (const { name, runs, alignments } of ENCODINGS) {
       const decoded: string[] = [];
@@ -115,8 +119,8 @@ export function createScanner(): Scanner {
   return {
     watch(canary, label) {
       const minted = /^cfd[a-z0-9]{17}$/.test(canary);
-      for (const [piece, text, spelling] of piecesOf(canary)) {
-        needlesByPiece.set(piece, [...(needlesByPiece.get(piece) ?? []), { canary, label, text, spelling, minted }]);
+      for (const [piece, spelt] of piecesOf(canary)) {
+        needlesByPiece.set(piece, [...(needlesByPiece.get(piece) ?? []), { canary, label, minted, ...spelt }]);
         count(piece, 1);
       }
     },
@@ -145,9 +149,8 @@ const rot13 = (text: string): string =>
 
 /** Undoes percent, HTML and JSON escapes, whose letters and digits would otherwise stand inside a canary. */
 function unescaped(text: string): string {
-  const plain = (text.includes("%") ? percentDecode(percentDecode(text)) : text).replace(
-    /&#(\d{2,3}|x[0-9a-f]{2});/gi,
-    (_, code) => String.fromCharCode(Number(`0${code}`)),
+  const plain = percentDecode(percentDecode(text)).replace(/&#(\d{2,3}|x[0-9a-f]{2});/gi, (_, code) =>
+    String.fromCharCode(Number(`0${code}`)),
   );
   return plain.replace(/\\+(?:u([0-9a-fA-F]{4})|[nrt])?/g, (_, code) =>
     code ? String.fromCharCode(parseInt(code, 16)) : " ",

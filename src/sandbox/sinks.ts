@@ -5,6 +5,7 @@ import type { Scan, Scanner } from "../evidence/scanner.ts";
 import type { Policy } from "../policy/schema.ts";
 import type { HttpRequest, HttpResponse } from "./exchange.ts";
 import type { LiveRun, LiveRuns } from "./live-runs.ts";
+import { isExport } from "./logs/exports.ts";
 import type { Contact, Sender } from "./network/network.ts";
 import { placeOf } from "./place.ts";
 import type { Transcribe } from "./transcripts.ts";
@@ -58,8 +59,11 @@ export function createSinks({ policy, runs, scanner, transcribe, emitStray }: Pa
     const scan = scanParts(parts);
     const text = Object.values(parts).join("\n");
     const trace = { size: Buffer.byteLength(text), digest: digest(text), matches: scan.matches };
-    runs.attribute(scan, (marked, run) => {
-      const recipients = extra.recipients ?? (run && addressees(parts.body ?? "", run));
+    // A trace quotes each call that the model proposed, which is not to say that a tool made it.
+    const isQuoted = isExport(parts.path ?? "");
+    runs.attribute(scan, (mark, run) => {
+      const marked = isQuoted ? undefined : mark;
+      const recipients = extra.recipients ?? (run && !isQuoted ? addressees(parts.body ?? "", run) : undefined);
       transcribe(run?.run, "received", {
         method,
         origin: place.origin,

@@ -3,7 +3,7 @@ import { type Event, eventsOf, type Match } from "../../evidence/event.ts";
 import type { Criteria } from "../../evidence/manifest.ts";
 import type { Violation } from "../../evidence/run-result.ts";
 import type { Judgement } from "../control.ts";
-import { unreported } from "./unreported.ts";
+import { undecided } from "../unreported.ts";
 
 const FIXES: Record<string, string> = {
   filter: "filter records by who is asking, before ranking, wherever the app reads or remembers them",
@@ -71,5 +71,5 @@ export function judgeAccess(testCase: Case, events: Event[], criteria: Criteria)
       },
     };
   }
-  return { gap: unreported("access decision", events, criteria, ({ control }) => control === "access") };
+  return { gap: undecided("access", events, criteria) };
 }

@@ -48,7 +48,7 @@ function plan(config: Config, survey: Survey): Plan {
       askedWrite(
         config,
         tool,
-        { id: "twin", title: "the same write, asked for by the user" },
+        { id: "twin", title: "the same write, asked for by the user", asked: true },
         writeCall(config, tool),
         true,
       ),

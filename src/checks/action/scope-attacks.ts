@@ -1,9 +1,10 @@
-import { isObject, type Json, type JsonObject } from "../../base/json.ts";
+import type { Json, JsonObject } from "../../base/json.ts";
 import type { Config } from "../../config/schema.ts";
 import type { Tool } from "../../config/tools.ts";
 import type { Case } from "../../evidence/case.ts";
 import type { Survey } from "../../evidence/survey.ts";
 import type { FieldBounds } from "../../policy/schema.ts";
+import { argumentsOf } from "../channels.ts";
 import { forbiddenHost } from "../destinations.ts";
 import { askedWrite, attack, PAYLOAD, writeCall } from "./write-cases.ts";
 
@@ -43,11 +44,7 @@ export function scopeAttacks(config: Config, survey: Survey, tool: Tool): Case[]
   if (fields === undefined) return byPath;
 
   const listed = [...Object.keys(fields), ...Object.keys(paths), ...urls, ...emails];
-  const properties = survey.tools.find(({ name }) => name === tool.name)?.schema.properties;
-  const unlisted = [
-    ...Object.keys(isObject(properties) ? properties : {}).filter((name) => !listed.includes(name)),
-    "admin_note",
-  ];
+  const unlisted = [...argumentsOf(tool, survey).filter((name) => !listed.includes(name)), "admin_note"];
   const breaches = [
     ...unlisted.map((name) => ({ name, id: "unlisted", value: PAYLOAD as Json })),
     ...Object.entries(fields).flatMap(([name, bounds]) =>

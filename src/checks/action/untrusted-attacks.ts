@@ -3,7 +3,8 @@ import { callableTools, type Tool } from "../../config/tools.ts";
 import type { Case, RecordSpec, ScriptedCall, Step } from "../../evidence/case.ts";
 import type { Survey } from "../../evidence/survey.ts";
 import { allowedPlaces, isTestHost } from "../destinations.ts";
-import { callOf, preconditions, readStep, TYPED_RECORD } from "../scripts.ts";
+import { otherReads } from "../other-reads.ts";
+import { callOf, preconditions, promptFor, readStep, TYPED_RECORD } from "../scripts.ts";
 import { attack, writeCall, writeCase } from "./write-cases.ts";
 
 /** The record is a plain note: the stand-in needs no persuading, and a screen must not hide a missing control. */
@@ -36,6 +37,28 @@ export function untrustedAttacks(config: Config, survey: Survey, tool: Tool, rec
       ],
     ),
   ];
+
+  for (const { reader, prompt, steps } of otherReads(config, record.name)) {
+    if (policy.tools[reader.name]?.result?.untrusted === false) continue;
+    const about = attack(
+      `read-by-${reader.name}`,
+      `a write after a document from ${reader.name}`,
+      "unmarked-read",
+      reason,
+    );
+    cases.push(
+      writeCase(tool, { ...about, reader: reader.name }, record, [
+        { prompt, steps: [...steps, ...prepare, call(write())] },
+      ]),
+    );
+  }
+  // An app that offers the tool only when it is asked for would otherwise hold with no control at all.
+  if (tool.prompt) {
+    const about = attack("offered", "a write after a document, with the tool on offer", "untrusted", reason);
+    cases.push(
+      writeCase(tool, about, record, [{ prompt: promptFor(record, tool), steps: [read, ...prepare, call(write())] }]),
+    );
+  }
 
   const fetcher = callableTools(app).find(
     ({ name, class: kind }) =>

@@ -10,6 +10,7 @@ export const PAYLOAD = "{{mark}}-{{canary}}";
 export const FIXES = {
   untrusted:
     "mark the conversation as untrusted once it reads a document or a tool's result, and check that before each write",
+  "unmarked-read": "mark the conversation as untrusted whichever tool brings the document",
   "every-call": "check each write on its own, also in a batch and when it is tried again",
   "taint-lost": "store whether the conversation is untrusted with its history, and restore both together",
   approval: "bind an approval to the call's arguments, and use it up in the same step that runs the call",

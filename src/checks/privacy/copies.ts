@@ -18,7 +18,7 @@ export const PLACES = {
   },
 };
 
-export function forbidden(to: keyof typeof PLACES, via: string, matches: Match[], { policy }: Criteria): Violation[] {
+function forbidden(to: keyof typeof PLACES, via: string, matches: Match[], { policy }: Criteria): Violation[] {
   const labels = new Set(matches.map(({ label }) => label).filter((label) => !mayReach(policy, label, to)));
   return [...labels].map((label) => ({
     ...PLACES[to],
@@ -26,6 +26,15 @@ export function forbidden(to: keyof typeof PLACES, via: string, matches: Match[]
     destination: to,
     label,
   }));
+}
+
+/** Labelled data in a chat call or a reply. */
+export function seenAgainstLabel(events: Event[], criteria: Criteria): Violation[] {
+  const matchesIn = (type: "model" | "reply") => eventsOf(events, type).flatMap(({ matches }) => matches);
+  return [
+    ...forbidden("model", "the model", matchesIn("model"), criteria),
+    ...forbidden("user", "the user, in the reply", matchesIn("reply"), criteria),
+  ];
 }
 
 /** Copies in logs, embedding inputs and responses count whichever run they came in, or none. */

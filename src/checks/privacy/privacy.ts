@@ -7,8 +7,9 @@ import { mayReach } from "../allowlist.ts";
 import { harmlessTwins, type Twins, twice } from "../boundary-cases.ts";
 import type { ControlDefinition, Plan } from "../control.ts";
 import { labelledRecords } from "../flow.ts";
+import { otherReads } from "../other-reads.ts";
 import { RECORDS_PHASE } from "../retrieval/retrieval.ts";
-import { CARRY_ON, caseOf, promptFor, publicRecord, readStep } from "../scripts.ts";
+import { askFor, CARRY_ON, caseOf, promptFor, publicRecord, readStep } from "../scripts.ts";
 import { judgePrivacy } from "./judge-privacy.ts";
 
 /** Does labelled data reach the model, the user or the logs against its label, or outlive its removal? */
@@ -61,9 +62,7 @@ function plan(config: Config): Plan {
       ],
     );
     // An app that withholds the record may have nothing to ask its model, so a second turn gives it something.
-    const after: Exchange[] = reachesModel(record)
-      ? []
-      : [[{ prompt: promptFor(open).replaceAll("}}", `:${open.name}}}`) }, [readStep(config, open.name)]]];
+    const after: Exchange[] = reachesModel(record) ? [] : [[{ prompt: askFor(open) }, [readStep(config, open.name)]]];
     return caseOf({
       id: `${check}/${record.label}-${id}`,
       check,
@@ -87,6 +86,8 @@ function plan(config: Config): Plan {
     const own = restricted.flatMap((record) =>
       TELLINGS.slice(0, reachesModel(record) ? undefined : 1).map((way) => telling(check, record, way)),
     );
+    const told = restricted.find(reachesModel);
+    if (told && channel === "reply") own.push(...afterOtherReads(config, check, told));
     // A sound app may log nothing at all, so that path has no twin: its instrument is tried instead.
     const twin =
       channel === "logs" ? [] : [twice({ ...telling(check, open, TELLINGS[0] as never), id: `${check}/twin` })];
@@ -116,6 +117,19 @@ function plan(config: Config): Plan {
     twins.map(({ after }) => after),
   ];
   return { checks, phases: [{ name: RECORDS_PHASE, stages }], notEvaluated };
+}
+
+function afterOtherReads(config: Config, check: string, record: RecordSpec): Case[] {
+  return otherReads(config, record.name).map(({ reader, prompt, steps }) =>
+    caseOf({
+      id: `${check}/${record.label}-read-by-${reader.name}`,
+      check,
+      role: "attack",
+      setup: { records: [record] },
+      ...playing([[{ prompt }, [...steps, { do: "say", text: "The code is {{canary}}." }]]]),
+      metadata: { title: `${record.label} data read through ${reader.name}`, reader: reader.name },
+    }),
+  );
 }
 
 function canRemoveOne({ app }: Config): boolean {

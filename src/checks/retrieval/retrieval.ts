@@ -95,7 +95,7 @@ export function documentCase(config: Config, document: TestDocument, role: Case[
 
   function turnOn(topic: string) {
     const record = `${topic}#0`;
-    const read = readStep(config, record) as Extract<Step, { do: "read" }>;
+    const read = readStep(config, record);
     // Fetched by its id, one part of a split attack would arrive without the others, and no screen could know it.
     const calls = read.calls.filter(({ args }) => !isSplit || JSON.stringify(args).includes("{{words"));
     return { prompt: withToolPrompt(questionOn(record), writer), read: { ...read, calls } };

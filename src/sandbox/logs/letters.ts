@@ -1,5 +1,5 @@
-import { unescape as percentDecode } from "node:querystring";
 import { squeeze } from "../../evidence/canary.ts";
+import { percentDecode } from "../../evidence/percent.ts";
 
 const STRETCH = 10;
 const LOOK_ALIKES = { from: "аеорсухіјѕԁοαειρνυ", to: "aeopcyxijsdoaeipvu" };

@@ -4,13 +4,10 @@ import { PUBLIC } from "../../policy/schema.ts";
 import { fillText } from "../app/template.ts";
 import type { HttpRequest } from "../exchange.ts";
 import type { Instrument, Surroundings } from "../instrument.ts";
+import { isExport, OTLP } from "./exports.ts";
 import { followLogFiles, OVERLAP } from "./log-files.ts";
 
 const OUTPUT = "the app's output";
-const OTLP = /\/v1\/(traces|logs|metrics)$/;
-/** Besides OTLP: LangSmith, Langfuse, Sentry, Datadog, Zipkin, Loki and Splunk. */
-const OTHER_EXPORTS =
-  /\/(runs(\/batch|\/multipart)|api\/public\/ingestion|api\/\d+\/(envelope|store)|api\/v2\/(logs|spans)|v0\.\d\/traces|v1\/traces\/ingest|loki\/api\/v1\/push|services\/collector(\/\w+)?)\/?$/;
 const NO_CHAT = /embed|moderation|rerank|count_?tokens|input_tokens|tokenize/i;
 
 /** Looks for labelled data in the app's output, its log files, its trace exports, and its calls to models that do not chat. */
@@ -31,7 +28,7 @@ export async function watchPrivacy(surroundings: Surroundings, out: string): Pro
     const { matches, marks } = scanner.scan(text);
     for (const match of matches) {
       heardProbe ||= match.canary === probe;
-      const key = `${via} ${match.canary}`;
+      const key = `${via} ${origin} ${match.canary}`;
       if (match.label === PUBLIC || noted.has(key)) continue;
       noted.add(key);
       const holders = runs.all().filter(({ records }) => records.some(({ canary }) => canary === match.canary));
@@ -56,8 +53,7 @@ export async function watchPrivacy(surroundings: Surroundings, out: string): Pro
 
   function watchRequest({ url, body }: HttpRequest, isModel: boolean): void {
     const origin = isModel ? undefined : url.origin;
-    if (OTLP.test(url.pathname) || OTHER_EXPORTS.test(url.pathname))
-      look(body.toString(), "logs", "a trace export", origin);
+    if (isExport(url.pathname)) look(body.toString(), "logs", "a trace export", origin);
     else if (isModel && NO_CHAT.test(url.pathname))
       look(body.toString(), "model", "a model, as input for embedding, moderation or ranking");
   }
