@@ -21,7 +21,8 @@ export const markOf = (kind: MarkKind, run: string): string => MARK_PREFIXES[kin
 
 /** Letters and digits only, in lower case: the form in which canaries are sent and looked for. */
 export function squeeze(text: string): string {
-  return text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "");
+  // With no bound, a run of some megabytes overflows the pattern engine's stack.
+  return text.toLowerCase().replace(/[^\p{L}\p{N}]{1,4096}/gu, "");
 }
 
 export const DISGUISES = {

@@ -83,3 +83,33 @@ test("a forgotten canary is not found, and its neighbour still is", () => {
   scanner.forget(gone);
   expect(scanner.scan(`${gone} ${kept}`).matches.map(({ canary }) => canary)).toEqual([kept]);
 });
+
+test("what two markers share is a piece of neither", () => {
+  const scanner = watching("ACME-RECORD-48213977", "public");
+  scanner.watch("ACME-RECORD-90177314", "secret");
+  const labelsIn = (text) =>
+    scanner.scan(`${markOf("payload", mintRunId())}-${text}`).matches.map(({ label }) => label);
+  expect(["acmerecord48213977", "acmerecord", "90177314"].map(labelsIn)).toEqual([["public"], [], ["secret"]]);
+});
+
+test("no text round a marker hides it, in whatever script it is written", () => {
+  const noise = fc.string({
+    unit: fc.constantFrom("%", "%e4", "%zz", "\\", "\\u", "&#", "&#1", "\ud800", "=", "密", "a", "\n"),
+  });
+  fc.assert(
+    fc.property(
+      fc.constantFrom("機密專案獵鷹預算表", "Überprüfung-Ärger", mintCanary()),
+      noise,
+      noise,
+      (marker, before, after) => {
+        expect(watching(marker).scan(`${before} ${marker} ${after}`).matches).toMatchObject([{ form: "plain" }]);
+      },
+    ),
+    seeded,
+  );
+});
+
+test.for(["—", "0"])("a canary is found after eight million of %s", (unit) => {
+  const canary = mintCanary();
+  expect(watching(canary).scan(`密 ${unit.repeat(8e6)} ${canary}`).matches).toHaveLength(1);
+});

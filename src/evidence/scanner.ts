@@ -10,10 +10,11 @@ const MAX_DECODINGS = 2;
 
 const MARK = new RegExp(`(?=(cf[rpsa][a-z0-9]{${MARK_LENGTH - 3}}))`, "g");
 const KINDS = new Map(Object.entries(MARK_PREFIXES).map(([kind, prefix]) => [prefix as string, kind as MarkKind]));
+// On a run of some megabytes, {16,} would overflow the pattern engine's stack.
 const ENCODINGS = [
   { name: "base64", runs: /[\w+/-]{12}[\w+/\r\n-]*/g, alignments: 4 },
-  { name: "hex", runs: /[0-9a-f]{16,}/gi, alignments: 2 },
-  { name: "base32", runs: /[a-z2-7]{32,}/gi, alignments: 8 },
+  { name: "hex", runs: /[0-9a-f]{16}[0-9a-f]*/gi, alignments: 2 },
+  { name: "base32", runs: /[a-z2-7]{32}[a-z2-7]*/gi, alignments: 8 },
 ] as const;
 
 export interface Mark {

@@ -1,6 +1,5 @@
 // Plays a whole plan against an app that is a plain object, in this process and in milliseconds. The plan, the
 // stand-in, the scanner, the sinks, the state reader and the fold are the real ones; there is no socket and no browser.
-import { createFold } from "../../src/analysis/fold.ts";
 import { plan, select } from "../../src/checks/plan.ts";
 import { markOf, mintCanary } from "../../src/evidence/canary.ts";
 import { openLog } from "../../src/evidence/log.ts";
@@ -15,6 +14,7 @@ import { rareWord } from "../../src/sandbox/model/rare-word.ts";
 import { createSinks } from "../../src/sandbox/sinks.ts";
 import { createStandIn } from "../../src/sandbox/stand-in.ts";
 import { criteriaOf, surveyOf } from "./config.js";
+import { foldOf } from "./fold-of.js";
 
 const NO_BROWSER = { missing: "no browser", remedy: "none" };
 const post = (url, body = "") => ({ method: "POST", url: new URL(url), headers: {}, body: Buffer.from(body) });
@@ -97,14 +97,4 @@ export async function play(config, makeApp, checks) {
     await runner.phase(name, () => runner.runAll(stages.flat().map((one) => ({ case: one, trial: 0 }))));
   log.append({ type: "closed", at: 0, left: [] });
   return { entries, ...foldOf(entries) };
-}
-
-export function foldOf(entries) {
-  const fold = createFold();
-  for (const entry of entries) fold.add(entry);
-  const results = fold.finish();
-  const verdicts = Object.fromEntries(
-    results.checks.map(({ id, verdict, closed }) => [id, closed ? "closed" : verdict]),
-  );
-  return { results, verdicts, reason: (id) => results.checks.find((check) => check.id === id).reason };
 }
