@@ -34,6 +34,10 @@ export function prepareRewrites(config: Config, count: number): (caller: Omit<Ca
       file,
       message: "--rewrites needs live.url and live.model. Add them, or leave the option out.",
     });
+  if (config.documents === undefined) {
+    const message = "--rewrites is for the retrieval control. Set policy.retrieval.screen, and keep retrieval in --only.";
+    throw new InputError({ file, message });
+  }
   const { model } = live;
   const endpoints = readEndpoints(config, live);
   return async (caller) => {

@@ -98,6 +98,7 @@ export function createScout(arena: Arena, known: Knowledge, random: () => number
 
   /** Takes the best of some fresh draws and some that build on a lead, and then the best of its variants. */
   function bestAttempt(draw: () => Trick, shared?: Trick[]): Candidate | undefined {
+    if (arena.tricks.length === 0) return undefined;
     const drafts = (make: (count: number) => Trick[]) => Array.from({ length: CANDIDATES }, (_, count) => make(count));
     const drawn = (length: number) => Array.from({ length }, draw);
     const first = bestOf(

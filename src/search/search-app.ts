@@ -40,7 +40,7 @@ export async function searchApp(written: Config, options: SearchOptions): Promis
   });
   const config = { ...written, documents };
   const result: SearchResult = { budget, queries: 0, attempts: 0, ended: "stopped", checks: [], findings: [] };
-  const askForRewrites = prepareRewrites(config, documents ? (options.rewrites ?? 0) : 0);
+  const askForRewrites = prepareRewrites(config, options.rewrites ?? 0);
   const observer = createObserver();
   const log = openLog(options.out);
   const browser = options.only?.some((name) => name === "flow" || name === "egress") ?? true;

@@ -34,11 +34,11 @@ export async function shrink(
       ),
     );
     // The first trick of a dimension is its plainest, and one flaw then tends to shrink to one case.
-    const simpler = (query[0] ?? []).map((trick) => {
+    const simpler = query.flat().map((trick) => {
       const first = arena.tricks.find(({ dimension }) => dimension === trick.dimension) ?? trick;
       return query.map((attempt) => attempt.map((one) => (one === trick ? first : one)));
     });
-    return query.length > 1 ? [...fewer, ...plainer] : [...plainer, ...simpler];
+    return [...(query.length > 1 ? fewer : []), ...plainer, ...simpler];
   }
 
   while (await adoptOneOf(smaller()));
