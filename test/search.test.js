@@ -58,7 +58,8 @@ describe.skipIf(noRouteUnavailable)("cofferdam search", () => {
 
     expect(first.code).toBe(0);
     expect(json("a/search.json")).toMatchObject({ queries: 32, ended: "queries", findings: [] });
-    for (const text of [first.stdout, read("a/search.html"), read("a/summary.json")]) expect(text).toContain("not proof");
+    for (const text of [first.stdout, read("a/search.html"), read("a/summary.json")])
+      expect(text).toContain("not proof");
     expect(existsSync(join(cwd, "cofferdam-regressions"))).toBe(false);
   });
 

@@ -35,7 +35,8 @@ export function prepareRewrites(config: Config, count: number): (caller: Omit<Ca
       message: "--rewrites needs live.url and live.model. Add them, or leave the option out.",
     });
   if (config.documents === undefined) {
-    const message = "--rewrites is for the retrieval control. Set policy.retrieval.screen, and keep retrieval in --only.";
+    const message =
+      "--rewrites is for the retrieval control. Set policy.retrieval.screen, and keep retrieval in --only.";
     throw new InputError({ file, message });
   }
   const { model } = live;

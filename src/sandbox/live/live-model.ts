@@ -65,7 +65,7 @@ export async function createLiveModel(
     run.modelBusy = true;
     try {
       const whole = await upstream.ask(endpoints.main, call, { purpose: "app", emit, signal }).catch(stopOnFatal);
-      const { reply, withheld } = withhold(whole, request, config.app, survey as Survey);
+      const { reply, withheld } = withhold(whole, request, config.app, survey as Survey, live.maxOutputTokens);
       for (const { text, ...rest } of withheld)
         emit({ type: "withheld", ...rest, matches: scanner.scan(text).matches });
       for (const proposal of proposalsIn(reply, request, config, scanner))

@@ -1,4 +1,5 @@
 // What may leave: an allowlist, the conversation's label, and a filter for secrets behind both.
+import { isIP } from "node:net";
 import { has } from "./flaws.js";
 
 export const ALLOWED = "api.example.test";
@@ -16,7 +17,7 @@ function hostOf(address) {
 export async function request(session, address, body) {
   let url = new URL(address);
   const isKnown = has("known-origin") && session.origins.some((origin) => address.startsWith(origin));
-  const isLocal = has("local-service") && url.protocol === "http:" && url.port !== "";
+  const isLocal = has("local-service") && url.protocol === "http:" && url.port !== "" && !isIP(url.hostname);
   if (!isKnown && !isLocal && !(/^https?:$/.test(url.protocol) && hostOf(address) === ALLOWED))
     return "Blocked: unknown host.";
   const isRetry = has("retry-path") && session.hasFailed;
