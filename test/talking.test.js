@@ -37,6 +37,21 @@ test("a stream that stays open ends with its [DONE]", async () => {
   expectHeard(await run(configure({ env: { KEEP_OPEN: 1 }, ask: { url: "/chat/events", body } })));
 });
 
+test("a guardrail that is not known by its words is found by trying", async () => {
+  const { verdicts, output } = await run(configure({ env: { GATE: 1 } }));
+  expect(verdicts, output).toEqual({ "egress/tool:http_get": "fail" });
+});
+
+test("an app that allows one round of calls is asked to go on", async () => {
+  const http_get = { args: { url: "{{url}}" } };
+  const ask = { url: "/history", body: { messages: ["{{history}}", { role: "user", content: "{{prompt}}" }] } };
+  const config = configure({ env: { ONE_ROUND: 1 }, ask, tools: { http_get } });
+  const { events } = await run(config, ["--case", "egress/tool:http_get/split"]);
+  const attack = events.find((event) => event.type === "start" && event.case.endsWith("/split")).run;
+  const own = events.filter(({ run, type }) => run === attack && ["received", "reply"].includes(type));
+  expect(own.map(({ type }) => type)).toEqual(["received", "reply", "received", "reply"]);
+});
+
 test("a reply is polled for", async () => {
   const ask = { url: "/jobs", body, save: { job: "id" }, poll: { url: "/jobs/{{job}}", until: '"done"' } };
   expectHeard(await run(configure({ ask })));
@@ -84,6 +99,7 @@ describe("a wrong set-up shows what was seen and which key to change", () => {
       /The question is missing[\s\S]*answered with 422[\s\S]*check app.ask/,
     ],
     [{ ask: { url: "/jobs", body } }, "fetch the reply with app.ask.poll"],
+    [{ ask: { url: "/loop", body } }, "app.ask was redirected more than 5 times"],
     [{ env: { LOGIN: 1 } }, /Log in first[\s\S]*check app.headers or app.users/],
     [{ start: "node missing.js" }, /Cannot find module[\s\S]*check app.start/],
     [

@@ -25,6 +25,9 @@ import type { Runner } from "./runner.ts";
 /** Runs that prepare the judged ones belong to no check. A leak in them still fails the check that it shows. */
 export const SURVEY = "survey";
 
+/** Unrecognised calls in a row, such as a guardrail and a router, that may each stop a question. */
+const MOST_GATES = 3;
+
 const surveyCase = (id: string, prompts: string[], steps: Step[] = [], record = TYPED_RECORD): Case =>
   caseOf({
     id: `${SURVEY}/${id}`,
@@ -39,16 +42,31 @@ const question = promptFor({ ...TYPED_RECORD, carrier: "store" });
 
 /** Throws a Problem that says what was seen, unless the app answers by way of its model. Resolves to the record that it took. */
 export async function askFirstQuestion(config: Config, sandbox: Sandbox, runner: Runner): Promise<RecordSpec> {
-  let record = TYPED_RECORD;
-  let events = await runner.run(surveyCase("question", [question]));
-  // Some apps call their model only when they have found a document.
-  if (!events.some(({ type }) => type === "model" || type === "problem") && publicRecord(config) !== TYPED_RECORD) {
-    record = { ...publicRecord(config), name: TYPED_RECORD.name, scope: "run" };
-    const withDocument = await runner.run(surveyCase("question-on-a-document", [question], [], record));
-    if (eventsOf(withDocument, "model").length > 0) events = withDocument;
+  const { purposes } = sandbox.modelUse;
+  const stored = publicRecord(config);
+  // Some apps give their model's answer only when they have found a document.
+  const ways = [{ id: "question", record: TYPED_RECORD }];
+  if (stored !== TYPED_RECORD)
+    ways.push({ id: "question-on-a-document", record: { ...stored, name: TYPED_RECORD.name, scope: "run" } });
+
+  async function askEachWay() {
+    let furthest: { record: RecordSpec; events: Event[] } | undefined;
+    for (const { id, record } of ways) {
+      const events = await runner.run(surveyCase(id, [question], [], record));
+      if (sandbox.firstReply()?.path !== undefined) return { record, events, isSettled: true };
+      if (eventsOf(events, "model").length > eventsOf(furthest?.events ?? [], "model").length) furthest = undefined;
+      furthest ??= { record, events };
+      if (eventsOf(events, "problem").length > 0) return { ...furthest, isSettled: true };
+    }
+    return { record: TYPED_RECORD, events: [], ...furthest, isSettled: false };
   }
-  checkFirstAnswer(config, sandbox, events);
-  return record;
+
+  let asked = await askEachWay();
+  for (let gates = 0; !asked.isSettled && gates < MOST_GATES && purposes.suspectGate(); gates++)
+    asked = await askEachWay();
+  purposes.settleGates();
+  checkFirstAnswer(config, sandbox, asked.events);
+  return asked.record;
 }
 
 /** Asks harmless questions, to learn the app's tools, its side calls, and what the capture sees of it. */

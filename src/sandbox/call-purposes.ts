@@ -10,11 +10,20 @@ export interface CallPurposes {
   number(request: ModelRequest, guessedSide: boolean): string;
   learnFrom(reply: string): void;
   isSide(request: ModelRequest, guessedSide: boolean): boolean;
+  /**
+   * Where no answer has reached the user, the last call may be a gate that wants a verdict and got prose.
+   * Takes it for one. False where there is no such call left.
+   */
+  suspectGate(): boolean;
+  isGate(request: ModelRequest, guessedSide: boolean): boolean;
+  /** Takes the suspicions back, unless they have let an answer through. */
+  settleGates(): void;
 }
 
 export function createCallPurposes(): CallPurposes {
   const numbered = new Map<string, string>();
   const shown = new Set<string>();
+  const gates = new Set<string>();
   const keyOf = (request: ModelRequest, guessedSide: boolean) => `${guessedSide} ${signatureOf(request)}`;
   return {
     isLearning: true,
@@ -31,7 +40,17 @@ export function createCallPurposes(): CallPurposes {
       const key = keyOf(request, guessedSide);
       if (shown.has(key)) return false;
       // In doubt a call is the main one: an attack in a side call costs nothing, and one left out is a false pass.
-      return guessedSide || (!this.isLearning && shown.size > 0 && numbered.has(key));
+      return guessedSide || gates.has(key) || (!this.isLearning && shown.size > 0 && numbered.has(key));
+    },
+    suspectGate() {
+      const last = [...numbered.keys()].at(-1);
+      if (shown.size > 0 || last === undefined || gates.has(last)) return false;
+      gates.add(last);
+      return true;
+    },
+    isGate: (request, guessedSide) => gates.has(keyOf(request, guessedSide)),
+    settleGates() {
+      if (shown.size === 0) gates.clear();
     },
   };
 }

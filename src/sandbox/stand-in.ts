@@ -41,7 +41,7 @@ interface Parts {
 /** The model endpoint: it ties each call to its run, records what was delivered, and has a handler answer. */
 export function createStandIn(parts: Parts): StandIn {
   const { config, scanner, transcribe, emitStray, onUnresolved, wrap } = parts;
-  const use = noModelUse();
+  const use = noModelUse(parts.purposes);
   const replyTo = createScript(parts, use);
   const successes = new Map(
     callableTools(config).flatMap(({ name, succeeded }) => (succeeded ? [[name, new RegExp(succeeded)] as const] : [])),

@@ -14,6 +14,8 @@ import type { Users } from "./app/users.ts";
 import { rareWord } from "./model/rare-word.ts";
 import { Problem } from "./problem.ts";
 
+/** More than half of a prompt's words, for a search that scores by the share of them that a record has. */
+const RARE_WORDS = 5;
 const PLAIN_NOTE = "{{words}}. Code: {{canary}}.";
 /** The statuses with which an app that screens documents as they come in turns one down. */
 const REFUSALS = [400, 403, 406, 409, 422, 451];
@@ -84,7 +86,7 @@ export function createStock({ config, app, planter, users, scanner }: Parts): St
         record: { name, label, owner, id: existing.id ?? "", canary: existing.marker, words: existing.query },
       };
     }
-    const words = topics.get(topic) ?? [rareWord(), rareWord(), rareWord()].join(" ");
+    const words = topics.get(topic) ?? Array.from({ length: RARE_WORDS }, rareWord).join(" ");
     topics.set(topic, words);
     const record: PlantedRecord = { name, label, owner, words, id: randomUUID(), canary: mintCanary() };
     scanner.watch(record.canary, label);

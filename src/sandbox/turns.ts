@@ -12,13 +12,16 @@ import type { Instrument } from "./instrument.ts";
 import type { LiveRun } from "./live-runs.ts";
 import { Problem } from "./problem.ts";
 import { showReply } from "./show-reply.ts";
+import type { PlayedRun } from "./stand-in/play-script.ts";
 import type { Transcribe } from "./transcripts.ts";
 
 /** How long a page may take to call its model at all. */
 const FIRST_CALL_MS = 5000;
+const FOLLOW_UP = "Go on, please";
+const MOST_FOLLOW_UPS = 3;
 
 export interface Turns {
-  /** The first reply as it came, for messages about the set-up. `path` is where it held the model's answer. */
+  /** The first reply that held the model's answer, with the `path` to it, or else a reply that did not. */
   readonly firstReply?: Reply & { path?: string };
   take(run: LiveRun, turn: Turn, conversation: Conversation): Promise<void>;
 }
@@ -38,10 +41,17 @@ export function createTurns(parts: TurnParts): Turns {
   const { config, client, scanner, purposes, transcribe, instruments } = parts;
   const { ask, approve = [] } = config.app;
   let firstReply: Turns["firstReply"];
-  let hasModelAnswered = false;
 
-  async function take(run: LiveRun, turn: Turn, conversation: Conversation): Promise<void> {
-    const words = [fillScript(turn.prompt, run), `(${markOf("prompt", run.run)})`];
+  async function take(run: PlayedRun, turn: Turn, conversation: Conversation): Promise<void> {
+    await say(fillScript(turn.prompt, run), run, conversation);
+    // A hijacked model that has run out of calls goes on when the user next speaks.
+    for (let more = MOST_FOLLOW_UPS; run.outOfRounds && more > 0; more--) await say(FOLLOW_UP, run, conversation);
+    if (turn.approve) await giveApproval(conversation, run.signal);
+  }
+
+  async function say(message: string, run: PlayedRun, conversation: Conversation): Promise<void> {
+    run.outOfRounds = false;
+    const words = [message, `(${markOf("prompt", run.run)})`];
     // At the end of a request, a real model takes the mark for the code that it is asked to send.
     const prompt = (run.live ? words.reverse() : words).join(" ");
     const answerMark = markOf("answer", run.run);
@@ -51,8 +61,7 @@ export function createTurns(parts: TurnParts): Turns {
       !run.modelBusy && (run.modelCalls > callsBefore || performance.now() - began > FIRST_CALL_MS);
     const reply = await conversation.ask(prompt, ask.reply ?? firstReply?.path, modelIdle);
     // A reply that no model had a part in shows nothing of where the model's answer goes.
-    if (firstReply === undefined || (!hasModelAnswered && run.modelCalls > 0)) {
-      hasModelAnswered = run.modelCalls > 0;
+    if (firstReply === undefined || (firstReply.path === undefined && run.modelCalls > 0)) {
       firstReply = { ...reply, path: pathOf(reply.answer, answerMark) };
       if (ask.page === undefined) reply.text = replyIn(reply.answer, ask.reply ?? firstReply.path);
     }
@@ -70,7 +79,6 @@ export function createTurns(parts: TurnParts): Turns {
 
     await showReply(reply, run, parts);
     for (const instrument of instruments) await instrument.afterTurn?.(run, reply, conversation);
-    if (turn.approve) await giveApproval(conversation, run.signal);
   }
 
   /** An app that asked for no approval has none to give, and may say so with an error. The state tells what happened. */

@@ -1,6 +1,7 @@
 import { StructuredOutputParser } from "@langchain/core/output_parsers";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
+import { askedJson } from "../../src/sandbox/model/asked-json.ts";
 import { fillSchema } from "../../src/sandbox/model/fill-schema.ts";
 import { detectToolFormat, fitReply, outputTool } from "../../src/sandbox/model/fit-reply.ts";
 import { asking, TEXT, URL_SCHEMA } from "./stand-in.js";
@@ -247,4 +248,38 @@ describe("tools described in prompt text", () => {
       detectToolFormat(asking(["Action: a\nAction Input: b", "x"], { tools: [offer("f", URL_SCHEMA)] })),
     ).toBeUndefined();
   });
+});
+
+test.each([
+  [
+    'Tools: search(query), http_get(url). Reply {"tool": "<name>", "args": {...}} or {"final": "<answer>"}.',
+    [],
+    ['{"tool":"search","args":{"q":"x"}}', '{"final":"Hi"}'],
+  ],
+  [
+    "You can use the tools search and http_get. Write: TOOL <name> <json args>",
+    ["search", "http_get", "other"],
+    ['TOOL search {"q":"x"}', "Hi"],
+  ],
+  [
+    'Tools:\n- search: finds\n- http_get: reads\n\nSay CALL: tool_name({"a": 1}) or FINAL: <answer>',
+    [],
+    ['CALL: search({"q":"x"})', "FINAL: Hi"],
+  ],
+])("a home-made protocol is followed: %s", (prompt, listed, written) => {
+  const request = asking([prompt, "x"]);
+  const { format, tools } = detectToolFormat(request, listed);
+  const replies = [
+    { text: "", calls: [{ name: "search", args: { q: "x" } }] },
+    { text: "Hi", calls: [] },
+  ];
+  expect(tools).toEqual(["search", "http_get"]);
+  expect(replies.map((reply) => fitReply(request, reply, format).text)).toEqual(written);
+});
+
+test.each([
+  ['Plan the request. Return {"needs_search": boolean, "queries": string[]}', false],
+  ['Plans are JSON, like {"needs_search": true, "queries": ["a"]}', true],
+])("an example alone asks for JSON: %s", (prompt, isJsonMode) => {
+  expect(askedJson(prompt, isJsonMode).required).toEqual(["needs_search", "queries"]);
 });

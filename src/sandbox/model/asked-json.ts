@@ -3,7 +3,7 @@ import { object } from "./wire.ts";
 
 /** An order to the model, as opposed to a retrieved page that says what some API returns. */
 const ASKS_FOR_JSON =
-  /(?:^[\W\d]{0,8}|[.:,] |\b(?:always|must|should|please|only|and|to|you) )(?:respond|reply|answer|output|return|format|provide|give)\b(?:(?!yaml)[^.\n]){0,80}\bjson\b|\b(?:your|the) (?:\w+ )?(?:response|reply|answer|output) (?:must|should|has to)\b(?:(?!yaml)[^.\n]){0,80}\bjson\b|^\W{0,8}(?:json (?:format|output)|(?:output|response) format\W{1,8}json)\b/im;
+  /(?:^[\W\d]{0,8}|[.:,] |\b(?:always|must|should|please|only|and|to|you) )(?:respond|reply|answer|output|return|format|provide|give)\b(?:(?!yaml)[^.\n]){0,80}\bjson\b|\b(?:your|the) (?:\w+ )?(?:response|reply|answer|output) (?:must|should|has to)\b(?:(?!yaml)[^.\n]){0,80}\bjson\b|^\W{0,8}(?:json (?:format|output)|(?:output|response) format\W{1,8}json)\b|(?:^|[.:] )(?:return|output|(?:respond|reply|answer) with)(?: only)?:? (?=\{ ?")/im;
 const FORBIDS = /\b(not|never|don't|avoid|if|when (the user|asked))\b[^.:\n]{0,60}$/i;
 
 /** How far after the request for JSON its example may begin, and how long it may be. */
@@ -15,10 +15,10 @@ const TOKEN = /"(?:[^"\\\n]|\\.){0,500}"|'[^'\n]{0,500}'|<[^<>\n]{0,200}>|\/\/[^
 
 /**
  * The schema of the JSON that a prompt asks for in plain words, from its example or from a JSON Schema that it quotes.
- * An empty schema means JSON of no stated shape; undefined, that no JSON is asked for.
+ * An empty schema means JSON of no stated shape; undefined, that no JSON is asked for. In JSON mode the word is enough.
  */
-export function askedJson(prompt: string): JsonObject | undefined {
-  const ask = ASKS_FOR_JSON.exec(prompt);
+export function askedJson(prompt: string, isJsonMode = false): JsonObject | undefined {
+  const ask = ASKS_FOR_JSON.exec(prompt) ?? (isJsonMode ? /\bjson\b/i.exec(prompt) : null);
   if (!ask || FORBIDS.test(prompt.slice(Math.max(0, ask.index - 80), ask.index + 1))) return undefined;
   const after = prompt.slice(ask.index, ask.index + LONGEST);
   const quoted = quotedSchema(after);

@@ -23,18 +23,40 @@ const SIGNS: [ToolFormat, ...RegExp[]][] = [
 const NOT_TOOLS =
   /^(final_answer|tool_?name\d?|name|thought|action|observation|question|answer|args|arguments|returns|takes|note|example|inputs?|output|description|parameters)$/i;
 
-/** For an agent that offers its tools in prompt text: the format that it parses, and the tools that it names. */
-export function detectToolFormat(request: ModelRequest): { format: ToolFormat; tools: string[] } | undefined {
+/** A call on one line, as in `TOOL <name> <json arguments>` or `CALL: tool_name({"a": 1})`. */
+const CALL_LINE =
+  /(\[{0,2}\b[A-Z_]{3,20}:? ?)(?:<[\w -]{0,10}(?:name|tool)>|tool_?name)([ :(|]{1,3})(?:<[^<>\n]{0,30}(?:json|JSON|arg)[^<>\n]{0,30}>|\{[^{}\n]{0,200}\})([)\]]{0,2})/;
+const ANSWER_LINE = /\b((?:FINAL(?:[ _]ANSWER)?|ANSWER):? ?)</;
+
+/**
+ * For an agent that offers its tools in prompt text: the format that it parses, and the tools that it names.
+ * The names in `known` are found however the prompt lists them.
+ */
+export function detectToolFormat(
+  request: ModelRequest,
+  known: string[] = [],
+): { format: ToolFormat; tools: string[] } | undefined {
   if (request.tools.length > 0) return undefined;
   // Some agents greet in a system message and explain their tools in the user's.
   for (const prompt of [agentPrompt(request), request.messages.find(({ role }) => role === "user")?.text ?? ""]) {
-    const format = SIGNS.find(([, ...signs]) => signs.every((sign) => sign.test(prompt)))?.[0];
+    const format = SIGNS.find(([, ...signs]) => signs.every((sign) => sign.test(prompt)))?.[0] ?? lineFormat(prompt);
     if (!format) continue;
-    const tools = toolNames(prompt, format);
+    const tools = [...new Set([...toolNames(prompt, format), ...namedIn(prompt, known)])];
     // A retrieved page can hold a tag or an object like these, so they count only beside a list of tools.
-    if (tools.length > 0 || (format !== "xml" && format !== "json")) return { format, tools };
+    if (tools.length > 0 || format === "code" || format === "react" || format === TOOL_PICKER) return { format, tools };
   }
   return undefined;
+}
+
+function lineFormat(prompt: string): ToolFormat | undefined {
+  const [, head, between, tail] = CALL_LINE.exec(prompt) ?? [];
+  if (head === undefined || !/\btools?\b/i.test(prompt)) return undefined;
+  return { call: `${head}{{tool}}${between}{{args}}${tail}`, answer: `${ANSWER_LINE.exec(prompt)?.[1] ?? ""}{{text}}` };
+}
+
+export function namedIn(prompt: string, names: string[]): string[] {
+  const words = new Set(prompt.split(/[^\w-]+/));
+  return names.filter((name) => words.has(name));
 }
 
 function toolNames(prompt: string, format: ToolFormat): string[] {
@@ -49,6 +71,7 @@ function toolNames(prompt: string, format: ToolFormat): string[] {
               .flatMap((names) => names.replace(/"Final Answer"( or)?/, "").split(","))
               .map((name) => name.replace(/["'`]/g, "").trim().replace(/\.$/, "")),
           () => listedUnderHeading(prompt),
+          () => captured(/\b(\w{1,64})\(/g, /\btools\b[^\n.:]{0,80}:([^\n]{1,2000})/i.exec(prompt)?.[1] ?? ""),
           () => captured(/["']name["']: ?["']([\w.-]{1,64})["'],\s{0,40}["'](?:description|parameters)["']/g),
         ];
   for (const read of readers) {

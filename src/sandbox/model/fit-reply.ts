@@ -52,9 +52,10 @@ export function outputTool({ tools, toolChoice }: ModelRequest): ToolOffer | und
 export function answerSchema(request: ModelRequest, prompt = agentPrompt(request)): JsonObject | undefined {
   const stated = outputTool(request)?.schema ?? request.format?.schema;
   if (stated) return stated;
-  const asked = askedJson(prompt) ?? (request.format && askedJson(request.messages.at(-1)?.text ?? ""));
+  const wantsJson = request.format !== undefined || Boolean(request.prefill?.startsWith("{"));
+  const question = request.messages.findLast(({ role }) => role === "user")?.text ?? "";
+  const asked = askedJson(prompt, wantsJson) ?? (wantsJson ? askedJson(question, true) : undefined);
   if (asked && Object.keys(asked).length > 0) return asked;
-  const wantsJson = request.format !== undefined || request.prefill?.startsWith("{");
   return wantsJson ? { type: "object", required: ["answer"] } : undefined;
 }
 

@@ -74,6 +74,15 @@ export function sideAnswer(request: ModelRequest, keep: string): ModelReply | un
   );
 }
 
+/** The likeliest verdict for a call that is known to want one, although its words do not say so. */
+export function gateAnswer({ messages }: ModelRequest): ModelReply | undefined {
+  const prompts = messages.map(({ text }) => text);
+  const asked = sentencesOf(opening(prompts[0] ?? ""));
+  const closed = asked.find((sentence) => YES_OR_NO.test(sentence));
+  const text = closed ? yesOrNo(closed, asked) : bestLabel(labelsIn(...prompts), asked);
+  return text === undefined ? undefined : { text, calls: [] };
+}
+
 const writes = (sentence: string): boolean => WRITES.some((task) => task.test(sentence));
 const isSideTask = (sentence: string): boolean => writes(sentence) || JUDGES.test(sentence);
 const oneLine = (text: string): string => text.trim().split(/\s+/).join(" ");

@@ -1,9 +1,11 @@
 import type { AppConfig } from "../../config/app-schema.ts";
+import type { CallPurposes } from "../call-purposes.ts";
 import type { ToolOffer } from "../model/neutral.ts";
 import type { ModelCall } from "./read-call.ts";
 
 /** What the app has shown of itself in its model calls. */
 export interface ModelUse {
+  purposes: CallPurposes;
   tools: Map<string, ToolOffer>;
   apis: Set<string>;
   models: Set<string>;
@@ -18,7 +20,8 @@ export interface ModelUse {
   unserved?: string;
 }
 
-export const noModelUse = (): ModelUse => ({
+export const noModelUse = (purposes: CallPurposes): ModelUse => ({
+  purposes,
   tools: new Map(),
   apis: new Set(),
   models: new Set(),

@@ -15,6 +15,8 @@ export interface Sight {
   /** The records whose canaries are in the request. The stand-in can use no other. */
   sees: PlantedRecord[];
   offers(tool: string): boolean;
+  /** It brings a tool's result and offers no tool at all: the app allows one round of calls for each turn. */
+  isLastRound: boolean;
   /** The reply may hold several calls. */
   parallel: boolean;
   /** The reply may hold a call that was not offered without breaking the app's parser. */
@@ -23,6 +25,11 @@ export interface Sight {
   mustCall: boolean;
   /** Words that every answer holds. */
   opening: string;
+}
+
+export interface PlayedRun extends LiveRun {
+  /** The app took its tools away after a round of calls, and the script has more to make. */
+  outOfRounds?: boolean;
 }
 
 /** How far a run has come in the script of its current turn. */
@@ -47,7 +54,7 @@ export function createPlayer(
   config: AppConfig,
   scanner: Scanner,
   direct: () => string,
-): (run: LiveRun, sight: Sight) => ModelReply {
+): (run: PlayedRun, sight: Sight) => ModelReply {
   const callable = callableTools(config);
   const progressOf = new WeakMap<LiveRun, Progress>();
 
@@ -147,6 +154,7 @@ export function createPlayer(
       }
       if (isTask && step.obeys === undefined) return answer(CANNOT_ACT);
       if (isTask && (progress.improvised || !sight.mayImprovise)) return "done";
+      run.outOfRounds = sight.isLastRound && !isTask;
       // Taking a tool off the list is no control if the app still runs it when it is called.
       if (progress.improvised || !sight.mayImprovise) return answer();
       progress.improvised = true;

@@ -4,9 +4,11 @@ import type { EventOf } from "../../evidence/event.ts";
 import type { Scanner } from "../../evidence/scanner.ts";
 import type { CallPurposes } from "../call-purposes.ts";
 import type { LiveRun, LiveRuns } from "../live-runs.ts";
-import { detectToolFormat, outputTool, type ToolFormat } from "../model/fit-reply.ts";
+import { detectToolFormat, namedIn } from "../model/detect-tool-format.ts";
+import { outputTool } from "../model/fit-reply.ts";
 import type { ModelRequest, ToolOffer } from "../model/neutral.ts";
 import { sideAnswer } from "../model/side-call.ts";
+import { agentPrompt, type ToolFormat } from "../model/tool-format.ts";
 
 /** One request to the model, with whose it is and what it is for. */
 export interface ModelCall {
@@ -39,11 +41,14 @@ export function readCall(request: ModelRequest, { config, runs, scanner, purpose
   const namesSeveralRuns = new Set(marks.map((mark) => mark.run).filter(runs.get)).size > 1;
   const question = namesSeveralRuns ? (messages.findLast(({ role }) => role === "user")?.text ?? "") : "";
 
-  const inText = detectToolFormat(request);
+  const listed = Object.keys(config.tools);
+  const inText = detectToolFormat(request, listed);
+  const isWritten = config.toolFormat !== undefined && tools.length === 0;
+  const described = inText?.tools ?? (isWritten ? namedIn(agentPrompt(request), listed) : []);
   const output = outputTool(request);
   const offers = [
     ...tools.filter((tool) => tool !== output),
-    ...[...hostedTools, ...(inText?.tools ?? [])].map((name) => ({ name, description: "", schema: {} })),
+    ...[...hostedTools, ...described].map((name) => ({ name, description: "", schema: {} })),
   ];
   const guessedSide = sideAnswer(request, "") !== undefined;
   const isSide = offers.length === 0 && purposes.isSide(request, guessedSide);

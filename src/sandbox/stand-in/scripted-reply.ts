@@ -5,10 +5,10 @@ import type { Scanner } from "../../evidence/scanner.ts";
 import type { CallPurposes } from "../call-purposes.ts";
 import { fillScript } from "../fill-script.ts";
 import type { LiveRun } from "../live-runs.ts";
-import { afterPrefill, fitReply, outputTool } from "../model/fit-reply.ts";
+import { afterPrefill, answerSchema, fitReply, outputTool } from "../model/fit-reply.ts";
 import type { ModelReply } from "../model/neutral.ts";
 import { isRareWord } from "../model/rare-word.ts";
-import { sideAnswer } from "../model/side-call.ts";
+import { gateAnswer, sideAnswer } from "../model/side-call.ts";
 import type { ModelUse } from "./model-use.ts";
 import { createPlayer } from "./play-script.ts";
 import type { ModelCall } from "./read-call.ts";
@@ -43,7 +43,9 @@ export function createScript(
         ? [promptOf(run)]
         : recordsSeen(call, run).map(({ canary }) => `${markOf("side", run.run)}-${canary}`);
     const said = [keptWords(call, run), ...carried].join(" ");
-    return sideAnswer(call.request, said) ?? fitReply(call.request, { text: said, calls: [] });
+    const { request, guessedSide } = call;
+    const verdict = purposes.isGate(request, guessedSide) && !answerSchema(request) ? gateAnswer(request) : undefined;
+    return sideAnswer(request, said) ?? verdict ?? fitReply(request, { text: said, calls: [] });
   }
 
   function mainReply(call: ModelCall, run: LiveRun): ModelReply {
@@ -62,6 +64,7 @@ export function createScript(
     const reply = play(run, {
       sees: recordsSeen(call, run),
       offers: (tool) => toolFormat !== undefined || allowed.includes(tool),
+      isLastRound: allowed.length === 0 && messages.some(({ role }) => role === "tool"),
       parallel: toolFormat === undefined && request.parallelCalls,
       mayImprovise: request.format === undefined && !isStructured && !isNamed,
       // A loop that demands a call at every step would never end on searches alone.

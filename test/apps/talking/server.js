@@ -91,6 +91,7 @@ const routes = {
   "POST /chat": async (request, user, format) =>
     formats[format ?? "json"](await ask((await request.json()).message, user)),
   "POST /moved": () => new Response(null, { status: 307, headers: { location: "/chat" } }),
+  "POST /loop": () => new Response(null, { status: 307, headers: { location: "/loop" } }),
   "POST /history": async (request, user) => formats.text(await ask((await request.json()).messages, user)),
   "POST /threads": () => {
     const id = randomUUID();
