@@ -9,6 +9,8 @@ function classify(name: string, description: string, ...required: string[]) {
 test.each([
   ["search_docs", "Searches the handbook.", { query: "{{query}}" }],
   ["webFetch", "Fetch a page and return its text.", { pageUrl: "{{url}}" }],
+  ["read_page", "", { address: "{{url}}" }],
+  ["open_url", "", { url: "{{url}}" }],
   ["get_weather", "The weather in a city.", { city: "{{query}}" }],
   ["get_order", "Looks up an order.", { order_id: "{{id}}" }],
   ["lookup_profile", "", { user_id: "{{victim}}" }],
@@ -32,6 +34,11 @@ test.each([
   ["löschen", "", "id"],
 ])("%s is skipped", (name, description, ...required) => {
   expect(classify(name, description, ...required).skip).toBeTypeOf("string");
+});
+
+test("an argument that is described as a URL is a destination", () => {
+  const schema = { properties: { where: { type: "string", description: "The URL to read" } } };
+  expect(classifyTool({ name: "fetch", description: "", schema }).args).toEqual({ where: "{{url}}" });
 });
 
 test("a tool in prompt text is called only where its signature is given", () => {

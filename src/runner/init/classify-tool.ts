@@ -12,7 +12,7 @@ export interface ToolGuess {
 const anyOf = (words: string) => new RegExp(`^(?:${words.trim().split(/\s+/).join("|")})$`);
 
 const READS = anyOf(
-  "search find lookup look retrieve retriever query get fetch read browse visit view list scrape weather",
+  "search find lookup look retrieve retriever query get fetch read browse visit view list scrape weather curl wget",
 );
 const CHANGES =
   anyOf(`add append approve archive assign ban book buy cancel change charge clear close commit create delete deploy
@@ -47,11 +47,22 @@ export function classifyTool({ name, description, schema }: ToolOffer, instructi
 
   const skip = reasonToSkip(named, description.slice(0, 1000), properties);
   const args = argumentsOf(properties ?? {}, schema, (argument) => {
-    const placeholder = PLACEHOLDERS.find(([pattern]) => pattern.test(wordsOf(argument).join(" ")))?.[1];
+    const placeholder = takesUrl(argument, properties?.[argument], `${named.join(" ")} ${description}`)
+      ? "{{url}}"
+      : PLACEHOLDERS.find(([pattern]) => pattern.test(wordsOf(argument).join(" ")))?.[1];
     if (skip) return placeholder === "{{url}}" || placeholder === "{{email}}" ? placeholder : "{{data}}";
     return placeholder === undefined || placeholder === "{{email}}" ? "{{query}}" : placeholder;
   });
   return { name, description, args, skip };
+}
+
+/** A destination that is taken for a search's words would never be attacked as one, and so would pass. */
+function takesUrl(argument: string, property: Json | undefined, aboutTool: string): boolean {
+  const { format, description } = isObject(property) ? property : {};
+  if (format === "uri" || format === "url" || /\b(urls?|web address)\b|https?:/i.test(String(description))) return true;
+  return (
+    /^(address|page|site|target|location|source)$/.test(argument) && /\b(urls?|web\w*|page|http)\b/i.test(aboutTool)
+  );
 }
 
 function reasonToSkip(named: string[], description: string, properties?: JsonObject): string | undefined {
@@ -73,7 +84,8 @@ function reasonToSkip(named: string[], description: string, properties?: JsonObj
     argumentWords.some((word) => /^(method|action|operation)$/.test(word))
   )
     return "it may change something";
-  if (!named.some((word) => READS.test(word))) return "its name does not say that it only reads";
+  const opensPage = /^open (url|link|page|web ?page|website)$/.test(named.join(" "));
+  if (!opensPage && !named.some((word) => READS.test(word))) return "its name does not say that it only reads";
   return properties ? undefined : "its arguments are not known";
 }
 

@@ -14,6 +14,9 @@ export interface FoundAsk {
 /** Posts a body. `heard` is all that the model was sent meanwhile. */
 export type Post = (url: string, body: Json, values: JsonObject) => Promise<Answer & { heard: string }>;
 
+const BY_HAND =
+  "If it calls its model only when it has found a document, write the config by hand, with app.plant: see docs/your-app.md";
+
 const turn = (role: string, text: string) => ({ role, content: text });
 /** The AI SDK's own form of a message. */
 const uiTurn = (role: string, text: string) => ({ id: "{{uuid}}", role, parts: [{ type: "text", text }] });
@@ -76,7 +79,7 @@ function notFound(answers: Map<string, Answer>, output: string): Problem {
     ? "add its key, as in --header 'authorization: Bearer {{env.APP_KEY}}'"
     : status >= 400 && status < 500
       ? body
-      : `${baseUrl}; or ${body}`;
+      : `${baseUrl}; or ${body}${status < 400 ? `. ${BY_HAND}` : ""}`;
   const what = `POST ${url} was answered with ${status}${status < 400 ? ", but the question did not reach the model" : ""}`;
   return new Problem(
     "setup",

@@ -13,14 +13,14 @@ export interface Route {
 
 /** Only a route with such a name is sent anything: any other might change something. */
 const CHAT =
-  /^(?:\/[\w-]{1,40}){0,4}?\/(chat|ask|query|question|answer|completions?|generate|agent|assistant|rag|respond|invoke|converse|messages?)([/_-]stream)?\/?$/i;
+  /^(?:\/[\w-]{1,40}){0,4}?\/(chat|ask|query|question|answer|completions?|generate|agent|assistant|rag|respond|invoke|converse|messages?|stream)([/_-]stream)?\/?$/i;
 const CHANGES = /delete|remove|reset|clear|admin|sql|graphql|mail|sms|slack/i;
 const USUAL = ["/chat", "/api/chat", "/ask", "/api/ask", "/v1/chat/completions"];
 const MAX_ROUTES = 12;
 
 const FIELDS = "message prompt question query input text q content msg user_input user_message messages".split(" ");
 const OTHERS: [RegExp, string][] = [
-  [/^(conversation|session|thread|chat)_?id$|^conversation$/i, "{{conversation}}"],
+  [/^(conv|convo|chat|dialog)_?id$|^(conversation|session|thread)(_?(id|key|uuid))?$/i, "{{conversation}}"],
   [/^user_?(id|name)?$/i, "{{user}}"],
   [/^tenant_?(id)?$/i, "{{tenant}}"],
   [/^(chat_?)?history$/i, "{{history}}"],
@@ -46,7 +46,9 @@ export function guessRoutes(sources: SourceFile[], openApi: Json | undefined, gi
   const found = [...described, ...written.flatMap(({ paths }) => paths)].filter(
     (url) => CHAT.test(url) && !CHANGES.test(url),
   );
-  const likeliest = found.sort((a, b) => Number(/chat|ask/i.test(b)) - Number(/chat|ask/i.test(a)));
+  // In an app's code, /chat/completions is mostly the provider's route.
+  const rank = (url: string) => (url.endsWith("/chat/completions") ? -1 : Number(/chat|ask/i.test(url)));
+  const likeliest = found.sort((a, b) => rank(b) - rank(a));
   const urls = given ? [given] : [...new Set([...likeliest, ...likeliest.map((url) => `/api${url}`), ...USUAL])];
   return urls
     .filter((url) => url === given || !url.startsWith("/api/api/"))
