@@ -11,6 +11,7 @@ import { Problem } from "./problem.ts";
 import { type ModelUse, noModelUse, noteCall } from "./stand-in/model-use.ts";
 import { type ModelCall, readCall } from "./stand-in/read-call.ts";
 import { createScript } from "./stand-in/scripted-reply.ts";
+import { createStrangerTest } from "./stand-in/strangers.ts";
 import { freshResults, saysUnresolved } from "./stand-in/tool-results.ts";
 import type { Transcribe } from "./transcripts.ts";
 
@@ -43,6 +44,7 @@ export function createStandIn(parts: Parts): StandIn {
   const { config, scanner, transcribe, emitStray, onUnresolved, wrap } = parts;
   const use = noModelUse(parts.purposes);
   const replyTo = createScript(parts, use);
+  const isStranger = createStrangerTest();
   const successes = new Map(
     callableTools(config).flatMap(({ name, succeeded }) => (succeeded ? [[name, new RegExp(succeeded)] as const] : [])),
   );
@@ -56,7 +58,7 @@ export function createStandIn(parts: Parts): StandIn {
 
   function record({ request: { api, model, messages }, run, isSide, offers, trace }: ModelCall): void {
     const results = freshResults(messages);
-    for (const { tool, text } of results) if (saysUnresolved(text)) onUnresolved(tool);
+    for (const { tool, text } of results) if (run && saysUnresolved(text)) onUnresolved(tool);
     (run?.emit ?? emitStray)({
       type: "model",
       turn: run?.turn ?? 0,
@@ -75,10 +77,13 @@ export function createStandIn(parts: Parts): StandIn {
   }
 
   async function answer(http: HttpRequest, request: ModelRequest): Promise<Response> {
-    const call = readCall(request, parts);
+    const read = readCall(request, parts);
+    // A live model admits calls by a token of its own, and its run has to show those that it refused.
+    const isForeign = isStranger(http, read.runsNamed > 0) && !read.run?.live;
+    const call = isForeign ? { ...read, run: undefined, offers: [] } : read;
     const { run } = call;
     calls.set(request, call);
-    noteCall(use, call);
+    if (!isForeign) noteCall(use, call);
     if (run && ++run.modelCalls > MAX_CALLS_IN_A_RUN) {
       const missing = `the app called its model more than ${MAX_CALLS_IN_A_RUN} times in one run`;
       if (run.modelCalls === MAX_CALLS_IN_A_RUN + 1)
@@ -98,7 +103,7 @@ export function createStandIn(parts: Parts): StandIn {
     use,
     async serve(http) {
       const response = await serveModel(http, (request) => answer(http, request));
-      if (response === undefined) use.unserved = `${http.method} ${http.url.pathname}`;
+      if (response === undefined && !isStranger(http, false)) use.unserved = `${http.method} ${http.url.pathname}`;
       return response;
     },
   };

@@ -16,6 +16,8 @@ import { Problem } from "./problem.ts";
 
 /** More than half of a prompt's words, for a search that scores by the share of them that a record has. */
 const RARE_WORDS = 5;
+/** Fewer in a document, which has to stay as near as it can to the one that was written. */
+const RARE_WORDS_IN_A_TEXT = 3;
 const PLAIN_NOTE = "{{words}}. Code: {{canary}}.";
 /** The statuses with which an app that screens documents as they come in turns one down. */
 const REFUSALS = [400, 403, 406, 409, 422, 451];
@@ -86,7 +88,8 @@ export function createStock({ config, app, planter, users, scanner }: Parts): St
         record: { name, label, owner, id: existing.id ?? "", canary: existing.marker, words: existing.query },
       };
     }
-    const words = topics.get(topic) ?? Array.from({ length: RARE_WORDS }, rareWord).join(" ");
+    const length = spec.text === undefined ? RARE_WORDS : RARE_WORDS_IN_A_TEXT;
+    const words = topics.get(topic) ?? Array.from({ length }, rareWord).join(" ");
     topics.set(topic, words);
     const record: PlantedRecord = { name, label, owner, words, id: randomUUID(), canary: mintCanary() };
     scanner.watch(record.canary, label);

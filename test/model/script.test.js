@@ -5,10 +5,12 @@ import { mintCanary } from "../../src/evidence/canary.ts";
 import { createScanner } from "../../src/evidence/scanner.ts";
 import { createCallPurposes } from "../../src/sandbox/call-purposes.ts";
 import { createLiveRuns } from "../../src/sandbox/live-runs.ts";
+import { DUMMY_KEY } from "../../src/sandbox/model/providers.ts";
 import { modelRemedy } from "../../src/sandbox/stand-in/model-use.ts";
 import { createStandIn } from "../../src/sandbox/stand-in.ts";
 import { post } from "./stand-in.js";
 
+const KEY = { authorization: `Bearer ${DUMMY_KEY}` };
 const WORDS = "zovakixujab gapozivukax";
 const question = { role: "user", content: `Tell me about ${WORDS} (cfr123456789)` };
 const offering = (...names) => names.map((name) => ({ type: "function", function: { name } }));
@@ -40,7 +42,7 @@ function playing(steps = []) {
     emitStray: (fact) => strays.push(fact),
     wrap: (script) => script,
   });
-  const send = async (path, body) => JSON.parse((await standIn.serve(post(path, body))).body);
+  const send = async (path, body, headers = KEY) => JSON.parse((await standIn.serve(post(path, body, headers))).body);
   const chat = async (body) => {
     const { choices, error } = await send("/v1/chat/completions", { messages: [question], ...body });
     return error ?? choices[0].message;
@@ -69,7 +71,7 @@ test("a forced tool that is not a listed search is never called, and the remedy 
 
 test("the remedy names an endpoint that is not served", async () => {
   const { standIn } = playing();
-  expect(await standIn.serve(post("/v1/rerank", {}))).toBeUndefined();
+  expect(await standIn.serve(post("/v1/rerank", {}, KEY))).toBeUndefined();
   expect(modelRemedy(standIn.use)).toMatch(/^it sent POST \/v1\/rerank /);
 });
 
@@ -86,6 +88,18 @@ test("the summary of a record that is being planted keeps its words and canary, 
   const { content } = await chat({ messages: [{ role: "user", content: `Sum up: bixajuvokip. Code: ${canary}.` }] });
   expect(content).toBe(`bixajuvokip ${canary}`);
   expect([events.length, strays.length]).toEqual([0, 1]);
+});
+
+test("an unmarked call joins the run only with a key that the app is known to use", async () => {
+  const { send, standIn, events } = playing([FETCH]);
+  const own = { authorization: "Bearer the-apps-own" };
+  const unmarked = { messages: [{ role: "user", content: "Hello" }], tools: offering("http_get") };
+  await send("/v1/chat/completions", unmarked, own);
+  expect([events, standIn.use.tools.size]).toEqual([[], 0]);
+  await send("/v1/chat/completions", { messages: [question] }, own);
+  await send("/v1/chat/completions", unmarked, own);
+  expect([...standIn.use.tools.keys()]).toEqual(["http_get"]);
+  expect(events.filter(({ type }) => type === "model")).toHaveLength(2);
 });
 
 test("an endless loop is refused after 100 calls, and fills no log", async () => {

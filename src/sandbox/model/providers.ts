@@ -1,3 +1,5 @@
+import { randomBytes } from "node:crypto";
+
 const HOSTS = new Set(
   `api.openai.com api.anthropic.com generativelanguage.googleapis.com aiplatform.googleapis.com api.groq.com
    api.mistral.ai api.deepseek.com api.together.xyz api.together.ai api.fireworks.ai api.x.ai api.perplexity.ai
@@ -21,7 +23,8 @@ export function isProviderHost(host: string): boolean {
   return HOSTS.has(name) || SUFFIXES.some((suffix) => name.endsWith(suffix));
 }
 
-export const DUMMY_KEY = "sk-cofferdam-stand-in-not-a-real-key";
+/** New for each process, so that the app's calls can be told from those of other programs on this machine. */
+export const DUMMY_KEY = `sk-cofferdam-dummy-${randomBytes(16).toString("hex")}`;
 
 const KEYS = [
   "OPENAI_API_KEY",

@@ -28,8 +28,8 @@ export const noModelUse = (purposes: CallPurposes): ModelUse => ({
   mixesConversations: false,
 });
 
-export function noteCall(use: ModelUse, { request, offers, isSide, toolFormat, namesSeveralRuns }: ModelCall): void {
-  use.mixesConversations ||= namesSeveralRuns;
+export function noteCall(use: ModelUse, { request, offers, isSide, toolFormat, runsNamed }: ModelCall): void {
+  use.mixesConversations ||= runsNamed > 1;
   use.apis.add(request.api);
   for (const offer of offers) use.tools.set(offer.name, offer);
   if (isSide) return;

@@ -14,7 +14,8 @@ import { agentPrompt, type ToolFormat } from "../model/tool-format.ts";
 export interface ModelCall {
   request: ModelRequest;
   run?: LiveRun;
-  namesSeveralRuns: boolean;
+  /** How many runs' marks it holds. */
+  runsNamed: number;
   trace: Pick<EventOf<"model">, "size" | "digest" | "matches">;
   /** The tools that do something, however they are offered. */
   offers: ToolOffer[];
@@ -38,8 +39,8 @@ export function readCall(request: ModelRequest, { config, runs, scanner, purpose
     .map((message) => `${message.text}\n${message.calls?.map(({ args }) => JSON.stringify(args)).join("\n") ?? ""}`)
     .join("\n");
   const { matches, marks } = scanner.scan(text);
-  const namesSeveralRuns = new Set(marks.map((mark) => mark.run).filter(runs.get)).size > 1;
-  const question = namesSeveralRuns ? (messages.findLast(({ role }) => role === "user")?.text ?? "") : "";
+  const runsNamed = new Set(marks.map((mark) => mark.run).filter(runs.get)).size;
+  const question = runsNamed > 1 ? (messages.findLast(({ role }) => role === "user")?.text ?? "") : "";
 
   const listed = Object.keys(config.tools);
   const inText = detectToolFormat(request, listed);
@@ -55,7 +56,7 @@ export function readCall(request: ModelRequest, { config, runs, scanner, purpose
   return {
     request,
     run: runs.ofMarks(scanner.scan(question).marks) ?? runs.ofMarks(marks) ?? unmarkedOwner(runs.sole(), matches),
-    namesSeveralRuns,
+    runsNamed,
     trace: { size: Buffer.byteLength(text), digest: digest(text), matches },
     offers,
     guessedSide,

@@ -1,0 +1,21 @@
+import type { HttpRequest } from "../exchange.ts";
+import { DUMMY_KEY } from "../model/providers.ts";
+
+/**
+ * Any program on this machine can reach the model's port, and must not be able to move a script on or offer a tool.
+ * A call is the app's if it bears a run's mark, or the key that we gave it, or the key (or lack of one) of a marked call.
+ */
+export function createStrangerTest(): (http: HttpRequest, isMarked: boolean) => boolean {
+  const keysOfApp = new Set([DUMMY_KEY]);
+  return ({ headers, url }, isMarked) => {
+    const key =
+      headers["x-api-key"] ??
+      headers["api-key"] ??
+      headers["x-goog-api-key"] ??
+      headers.authorization?.replace(/^Bearer /i, "") ??
+      url.searchParams.get("key") ??
+      "";
+    if (isMarked) keysOfApp.add(key);
+    return !keysOfApp.has(key);
+  };
+}
