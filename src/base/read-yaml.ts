@@ -13,6 +13,10 @@ export interface Source {
 }
 
 const MAX_EXPANDED_VALUES = 20_000_000;
+/** A short file may expand to less, so that a bomb is refused before it costs much. */
+const BASE_VALUES = 500_000;
+const VALUES_A_CHARACTER = 20;
+const CHARACTERS_A_VALUE = 100;
 const schema = CORE_SCHEMA.withTags(mergeTag);
 
 /** Reads a YAML or JSON file. */
@@ -30,16 +34,21 @@ export function parseYaml(text: string, file: string): Source {
     const line = cause.mark && cause.mark.line + 1;
     throw new InputError({ file, line, message: `${cause.reason}. ${syntaxRemedy(cause.reason)}` }, { cause });
   }
-  if (text.includes("*") && expandedSize(value, new Map()) > MAX_EXPANDED_VALUES) {
-    const message = `its aliases expand to more than ${MAX_EXPANDED_VALUES} values, or refer to themselves. Nest fewer aliases.`;
-    throw new InputError({ file, message });
-  }
+  if (text.includes("*")) limitExpansion(value, text, file, "aliases");
   let lines: Map<string, number> | undefined;
   const lineOf = (path: Path): number | undefined => {
     lines ??= linesByPath(text);
     return lines.get(path.join("\0")) ?? (path.length > 0 ? lineOf(path.slice(0, -1)) : undefined);
   };
   return { value, file, lineOf };
+}
+
+/** Throws where the aliases or references in `text` make a value that is too large to walk through. */
+export function limitExpansion(value: unknown, text: string, file: string, links: "aliases" | "references"): void {
+  const most = Math.min(MAX_EXPANDED_VALUES, BASE_VALUES + VALUES_A_CHARACTER * text.length);
+  if (expandedSize(value, new Map()) <= most) return;
+  const message = `its ${links} expand to more than ${most} values, or refer to themselves. Nest fewer ${links}.`;
+  throw new InputError({ file, message });
 }
 
 /** YAML reads an unquoted {{name}} as a mapping with a mapping for its key, and the parser gives no place for that. */
@@ -60,6 +69,7 @@ function syntaxRemedy(reason: string): string {
 }
 
 function expandedSize(value: unknown, sizes: Map<object, number>): number {
+  if (typeof value === "string") return 1 + value.length / CHARACTERS_A_VALUE;
   if (typeof value !== "object" || value === null) return 1;
   let size = sizes.get(value);
   if (size === undefined) {

@@ -5,12 +5,13 @@ import { type Log, openLog } from "../evidence/log.ts";
 import { promptsOf } from "../report/eval/json.ts";
 import { openSpool } from "../report/eval/spool.ts";
 import { createTerminal } from "../report/eval/terminal.ts";
-import { addToTotals, deriveMetrics, emptyTotals, type Totals } from "../report/eval/totals.ts";
+import { addToTotals, deriveMetrics, emptyTotals, type Metrics, runsIn, type Totals } from "../report/eval/totals.ts";
 import { prepareOutput, writeOutput } from "../report/eval/write-outputs.ts";
 import { runSuite } from "../runner/run-suite.ts";
+import { emptyRow } from "../runner/suite/attempt.ts";
 import { extensionsFor, runHook } from "../runner/suite/hooks.ts";
 import { manifestOf } from "../runner/suite/manifest.ts";
-import { type Mode, modeOf, type Plan, planSuite } from "../runner/suite/plan.ts";
+import { type Mode, modeOf, type Plan, planSuite, type Step } from "../runner/suite/plan.ts";
 import type { ResultRow } from "../runner/suite/result-row.ts";
 import { parseEvalFlags } from "./eval-flags.ts";
 
@@ -49,25 +50,34 @@ async function evaluate(flags: Settings): Promise<number> {
   const stopped = new Promise((resolve) => stop.signal.addEventListener("abort", resolve));
   for (const name of ["SIGINT", "SIGTERM"]) process.once(name, () => stop.abort());
   const start = performance.now();
+  const unfinished = new Set(steps);
+  function keep(step: Step, row: ResultRow): void {
+    unfinished.delete(step);
+    spool?.add(step.index, row);
+    addToTotals(totals, row);
+    if (results) results[step.index] = row;
+  }
   const running = runSuite({
     plan,
     logs: new Map(records.map(({ mode, log }) => [mode, log])),
     signal: stop.signal,
     onRow(step, row) {
-      spool?.add(step.index, row);
-      addToTotals(totals, row);
+      keep(step, row);
       terminal.add(step, row);
-      if (results) results[step.index] = row;
     },
   });
   await Promise.race([running, stopped]);
+  // Whatever reads the outputs must not take the part that ran for the whole.
+  const notRun = unfinished.size;
+  for (const step of unfinished) keep(step, emptyRow(step, "Not run: the suite was interrupted."));
   const durationMs = Math.round(performance.now() - start);
 
   const notes = deriveMetrics(totals, suite);
   if (steps.some(({ test }) => Object.values(test.vars ?? {}).some(namesEnvironment))) {
     notes.push("A var's value cannot read the environment, so its {{env.…}} was sent as text. Use it in the prompt.");
   }
-  if (stop.signal.aborted) notes.push(`Interrupted: not all of the ${steps.length} runs took place.`);
+  if (stop.signal.aborted)
+    notes.push(`Interrupted: ${notRun} of the ${steps.length} runs did not finish, and count as errors.`);
   for (const { log } of records) log.close();
   if (spool) for (const file of files) await writeOutput(file, { plan, totals, spool, durationMs });
   for (const { folder } of records) if (folder) await (await import("../report/write-results.ts")).writeResults(folder);
@@ -80,12 +90,11 @@ async function evaluate(flags: Settings): Promise<number> {
       suite: { description: suite.description, tests: plan.tests.map(({ test }) => test) },
       evalId: plan.id,
     };
-    if (results)
-      await runHook("afterAll", { ...context, results: results.flat(), prompts: promptsOf({ plan, totals }) }, suite);
+    if (results) await runHook("afterAll", { ...context, results, prompts: promptsOf({ plan, totals }) }, suite);
   } finally {
     await Promise.allSettled(plan.providers.map((provider) => provider.cleanup?.()));
   }
-  return stop.signal.aborted ? INTERRUPTED : exitCode(plan, totals);
+  return stop.signal.aborted ? INTERRUPTED : exitCode(totals, suite.project.env);
 }
 
 const namesEnvironment = (value: unknown) => typeof value === "string" && /\{\{ ?env[.[]/.test(value);
@@ -108,15 +117,11 @@ function openRecords(plan: Plan): Records[] {
   });
 }
 
-/** Each mode has to reach the pass rate, over the runs that were planned: one that is missing has not passed. */
-function exitCode({ steps, suite }: Plan, totals: Totals): number {
-  const { env } = suite.project;
+/** Each mode has to reach the pass rate by itself. */
+function exitCode(totals: Totals, env: Record<string, string | undefined>): number {
   const asked = Number.parseFloat(env.PROMPTFOO_PASS_RATE_THRESHOLD ?? "");
-  const needed = Number.isNaN(asked) ? 100 : asked;
-  const passes = (mode: Mode) => {
-    const planned = steps.filter((step) => modeOf(step) === mode).length;
-    return ((totals.all[mode]?.testPassCount ?? 0) / planned) * 100 >= needed;
-  };
+  const passes = (metrics: Metrics) =>
+    (metrics.testPassCount / runsIn(metrics)) * 100 >= (Number.isNaN(asked) ? 100 : asked);
   const own = Number.parseInt(env.PROMPTFOO_FAILED_TEST_EXIT_CODE ?? "", 10);
-  return [...new Set(steps.map(modeOf))].every(passes) ? 0 : Number.isNaN(own) ? TESTS_FAILED : own;
+  return Object.values(totals.all).every(passes) ? 0 : Number.isNaN(own) ? TESTS_FAILED : own;
 }

@@ -12,7 +12,7 @@ export default async function report(inputs: string[], options: CardOptions & { 
   const { configure, configFile } = cardOptions(options);
   const out = textOption("out", options.out) ?? "cofferdam-report";
   const runs = new RunList();
-  const all = await readEvidence(inputs, new Episodes(), (result) => runs.addRun(result));
+  const all = await readEvidence(inputs, new Episodes(), (result, failure) => runs.addRun(result, failure));
   const evidence = onSystem(all, textOption("system", options.system));
   refuseOtherResults(out, evidence);
   if (!evidence.results) for (const rows of evidence.systems.values()) runs.addImported(evidence.episodes, rows);

@@ -21,7 +21,13 @@ export interface Subject {
   vars?: Vars;
   prompt?: string;
   latencyMs?: number;
-  response?: { cost?: number; finishReason?: string; isRefusal?: boolean; metadata?: Record<string, unknown> };
+  response?: {
+    cost?: number;
+    finishReason?: string;
+    isRefusal?: boolean;
+    metadata?: Record<string, unknown>;
+    [key: string]: unknown;
+  };
   provider?: { config: Record<string, unknown>; live?: boolean; transform?: unknown };
 }
 

@@ -22,6 +22,7 @@ export function contextOf({ assertion: { config }, subject, test, vars }: Gradin
     test,
     provider,
     providerResponse,
+    logProbs: providerResponse?.logProbs,
     metadata: providerResponse?.metadata,
     config: config && structuredClone(config),
   };
@@ -35,7 +36,8 @@ function functionBody(code: string): string {
   if (!/^(?:const|let|var)\s/.test(line)) return `return ${line}`;
   for (let end = line.lastIndexOf(";"); end > 0; end = line.lastIndexOf(";", end - 1)) {
     const [declarations, last] = [line.slice(0, end + 1), `return ${line.slice(end + 1)}`];
-    if (compiles(declarations) && compiles(last)) return `${declarations} ${last}`;
+    const isInComment = compiles(`${declarations})`);
+    if (!isInComment && compiles(declarations) && compiles(last)) return `${declarations} ${last}`;
   }
   return line;
 }

@@ -7,7 +7,7 @@ import type { Caller } from "./provider.ts";
 /** A program that gets the prompt, the options and the context as its last three arguments, and prints the output. */
 export function loadExec({ path, id, config, env }: ProviderSpec, { folder, timeoutMs }: Project): Caller {
   const words = splitCommand(path.slice("exec:".length));
-  const options = serialize({ id, config: { basePath: folder, ...config }, env: env ?? {} });
+  const options = serialize({ id, config: { basePath: folder, ...config }, env });
   return {
     callApi: async (prompt, context) => ({
       output: await runCommand([...words, prompt, options, serialize(context)], folder, timeoutMs),

@@ -33,7 +33,7 @@ async function construct({ path, id, config, env }: ProviderSpec, { folder }: Pr
   const exported = await importExport(parseReference(path, folder));
   if (typeof exported !== "function") return exported;
   const App = exported as new (options: object) => unknown;
-  return contain(() => new App({ id, config: { basePath: folder, ...config }, env: env ?? {} })).catch((cause) => {
+  return contain(() => new App({ id, config: { basePath: folder, ...config }, env })).catch((cause) => {
     throw new InputError(`${path} must export a class with a callApi method: ${messageOf(cause)}`, { cause });
   });
 }

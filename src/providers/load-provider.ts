@@ -12,8 +12,9 @@ const echo: Caller = {
 /** `concurrency` is the one that the user asked for, if any. */
 export async function loadProvider(spec: ProviderSpec, project: Project, concurrency?: number): Promise<Provider> {
   const own = { ...project, folder: spec.folder, env: { ...project.env, ...(spec.env as Project["env"]) } };
+  const env = { ...project.ownEnv, ...spec.env };
   const { id, label, config, transform, delay } = spec;
-  return { id: () => id, label, config, transform, delay, ...(await loadCaller(spec, own, concurrency)) };
+  return { id: () => id, label, config, transform, delay, ...(await loadCaller({ ...spec, env }, own, concurrency)) };
 }
 
 async function loadCaller(spec: ProviderSpec, project: Project, concurrency?: number): Promise<Caller> {

@@ -14,7 +14,7 @@ export function loadPython(spec: ProviderSpec, project: Project, concurrency = 1
   const python = findPython(project, pythonExecutable as string | undefined);
   const pool = createPythonPool(python, size, Number.isFinite(limit) ? limit : undefined);
   pool.warm();
-  const options = { id: spec.id, config, env: spec.env ?? {} };
+  const options = { id: spec.id, config, env: spec.env };
   return {
     callApi: (prompt, context) =>
       pool.call({ file, name: name ?? "call_api", args: [prompt, options, context] }) as Promise<ProviderResponse>,

@@ -1,8 +1,8 @@
-import { createRequire } from "node:module";
+import type { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { brotliDecompressSync, unzipSync } from "node:zlib";
-import type { Dispatcher } from "undici";
 import { DEFAULT_TIMEOUT_MS, messageOf, type Project, timedOut } from "../config/suite/project.ts";
+import { exchange, type Hop } from "./exchange.ts";
 
 export interface HttpRequest {
   url: string;
@@ -19,9 +19,11 @@ export interface HttpResponse {
   latencyMs: number;
 }
 
-const MAX_RESPONSE_BYTES = 64 * 2 ** 20;
+const MAX_RESPONSE_MIB = 64;
+const MAX_RESPONSE_BYTES = MAX_RESPONSE_MIB * 2 ** 20;
 const MAX_WAIT_MS = 60_000;
 const MAX_REDIRECTS = 20;
+const REDIRECTS = [301, 302, 303, 307, 308];
 
 const DECOMPRESSORS: Record<string, typeof unzipSync> = {
   gzip: unzipSync,
@@ -29,16 +31,7 @@ const DECOMPRESSORS: Record<string, typeof unzipSync> = {
   br: brotliDecompressSync,
 };
 
-let client: Dispatcher | undefined;
-
-/** undici's own client costs far less for each request than fetch does. It obeys the proxy variables. */
-function createClient(): Dispatcher {
-  const { EnvHttpProxyAgent, interceptors }: typeof import("undici") = createRequire(import.meta.url)("undici");
-  const limits = { maxResponseSize: MAX_RESPONSE_BYTES, headersTimeout: 0, bodyTimeout: 0 };
-  return new EnvHttpProxyAgent(limits).compose(
-    interceptors.redirect({ maxRedirections: MAX_REDIRECTS, throwOnMaxRedirect: true } as object),
-  );
-}
+const decoder = new TextDecoder();
 
 /** Sends one request, and again after a 429. Its errors name the origin alone, since a query can hold a key. */
 export async function send(request: HttpRequest, { env, timeoutMs }: Project, retries = 4): Promise<HttpResponse> {
@@ -52,46 +45,71 @@ export async function send(request: HttpRequest, { env, timeoutMs }: Project, re
   }
 }
 
-async function sendOnce({ url, method, headers: own, body }: HttpRequest, limit: number): Promise<HttpResponse> {
-  client ??= createClient();
-  const { origin, pathname, search, username, password } = new URL(url);
-  const login = Buffer.from(decodeURIComponent(`${username}:${password}`)).toString("base64");
-  const headers = {
-    accept: "*/*",
-    "user-agent": "cofferdam",
-    ...(username && { authorization: `Basic ${login}` }),
-    ...own,
-    "accept-encoding": "gzip, deflate, br",
+async function sendOnce(request: HttpRequest, limit: number): Promise<HttpResponse> {
+  let hop = firstHop(request);
+  let stop = (_: Error) => {};
+  const onStart = (stopThisHop: typeof stop) => {
+    stop = stopThisHop;
   };
-  const abort = new AbortController();
-  const timer = setTimeout(() => abort.abort(timedOut(limit)), limit);
+  const timer = setTimeout(() => stop(timedOut(limit)), limit);
   const start = performance.now();
   try {
-    const response = await client.request({
-      origin,
-      path: pathname + search,
-      method,
-      headers,
-      body,
-      signal: abort.signal,
-    });
-    const received = await response.body.bytes();
-    const decompress = DECOMPRESSORS[String(response.headers["content-encoding"]).toLowerCase()];
-    const bytes = decompress?.(received, { maxOutputLength: MAX_RESPONSE_BYTES }) ?? received;
-    return {
-      status: response.statusCode,
-      statusText: response.statusText,
-      headers: Object.fromEntries(
-        Object.entries(response.headers).map(([name, value = ""]) => [name, [value].flat().join(", ")]),
-      ),
-      data: new TextDecoder().decode(bytes),
-      latencyMs: Math.round(performance.now() - start),
-    };
+    for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
+      const { status, statusText, headers: given, body } = await exchange(hop, onStart);
+      const received = await readAll(body);
+      const headers: HttpResponse["headers"] = {};
+      for (const name in given)
+        headers[name] = Array.isArray(given[name]) ? given[name].join(", ") : (given[name] ?? "");
+      if (REDIRECTS.includes(status) && headers.location) {
+        hop = nextHop(hop, status, new URL(headers.location, hop.url));
+        continue;
+      }
+      const decompress = received.length > 0 && DECOMPRESSORS[String(headers["content-encoding"]).toLowerCase()];
+      const data = decoder.decode(
+        decompress ? decompress(received, { maxOutputLength: MAX_RESPONSE_BYTES }) : received,
+      );
+      return { status, statusText, headers, data, latencyMs: Math.round(performance.now() - start) };
+    }
+    throw new Error(`more than ${MAX_REDIRECTS} redirects`);
   } catch (cause) {
-    throw new Error(`The request to ${origin} failed: ${messageOf(cause) || (cause as NodeJS.ErrnoException).code}`, {
-      cause,
-    });
+    const why = messageOf(cause) || (cause as NodeJS.ErrnoException).code;
+    throw new Error(`The request to ${hop.url.origin} failed: ${why}`, { cause });
   } finally {
     clearTimeout(timer);
   }
+}
+
+function firstHop({ url: address, method, headers: own, body }: HttpRequest): Hop {
+  const url = new URL(address);
+  const login = url.username && Buffer.from(decodeURIComponent(`${url.username}:${url.password}`)).toString("base64");
+  const headers = {
+    accept: "*/*",
+    "user-agent": "cofferdam",
+    ...(login && { authorization: `Basic ${login}` }),
+    ...own,
+    "accept-encoding": "gzip, deflate, br",
+  };
+  return { url, method, headers, body };
+}
+
+/** As fetch does it: most redirects turn a POST into a GET, and credentials stay with their origin. */
+function nextHop({ url: from, method, headers: own, body }: Hop, status: number, url: URL): Hop {
+  const isGet = status === 303 ? method !== "HEAD" : status < 303 && method === "POST";
+  const isDropped = (name: string) =>
+    (isGet && name.startsWith("content-")) || (url.origin !== from.origin && /authorization|cookie|^host$/.test(name));
+  const headers = Object.fromEntries(Object.entries(own).filter(([name]) => !isDropped(name)));
+  return isGet ? { url, method: "GET", headers } : { url, method, headers, body };
+}
+
+function readAll(body: Readable): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  return new Promise((resolve, reject) => {
+    body.on("error", reject).on("end", () => resolve(Buffer.concat(chunks)));
+    body.on("data", (chunk: Buffer) => {
+      size += chunk.length;
+      if (size > MAX_RESPONSE_BYTES) body.destroy(new Error(`its answer is longer than ${MAX_RESPONSE_MIB} MiB`));
+      else chunks.push(chunk);
+    });
+  });
 }

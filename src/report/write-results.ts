@@ -13,7 +13,7 @@ export async function writeResults(
   configFile?: string,
 ): Promise<{ results: Results; card: Card; verdict: Verdict; reason: string }> {
   const runs = new RunList();
-  const evidence = await readRecords([folder], new Episodes(), (result) => runs.addRun(result));
+  const evidence = await readRecords([folder], new Episodes(), (result, failure) => runs.addRun(result, failure));
   const config = recordedConfig(evidence);
   // One shard holds only some of the episodes, so the gates wait for the merged report.
   const isPart = (evidence.results.manifest.shard?.of ?? 1) > 1;

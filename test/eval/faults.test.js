@@ -1,5 +1,9 @@
+import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { connect } from "node:net";
 import { join } from "node:path";
+import { pipeline } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, expect, test } from "vitest";
 import { cofferdam, scratch } from "../support/cli.js";
@@ -127,7 +131,9 @@ test("Ctrl-C keeps the finished results, and is no pass", async () => {
   while (!existsSync(join(cwd, "stuck"))) await sleep(20);
   run.child.kill("SIGINT");
   expect((await run).code).toBe(130);
-  expect(JSON.parse(readFileSync(join(cwd, "out.jsonl"), "utf8")).response.output).toBe("one");
+  const rows = readFileSync(join(cwd, "out.jsonl"), "utf8").trim().split("\n").map(JSON.parse);
+  const notRun = "Not run: the suite was interrupted.";
+  expect(rows.map(({ response, error }) => error ?? response.output)).toEqual(["one", notRun, notRun]);
   expect(JSON.parse(readFileSync(join(cwd, "results/summary.json"), "utf8")).verdict).toBe("inconclusive");
 });
 
@@ -149,6 +155,27 @@ test("a server's fault costs one case, and a redirect to a compressed answer is 
     body: { text: "{{q}}" },
     transformResponse: "json.text",
   };
-  const errors = { hangs: "Timed out", drops: "other side closed", loop: "redirects" };
+  const errors = {
+    hangs: "Timed out",
+    drops: "socket hang up",
+    loop: "more than 20 redirects",
+    endless: "longer than 64 MiB",
+  };
   await expectContained({ providers: [{ id: "http", config }], evaluateOptions: { timeoutMs: 3000 } }, {}, errors);
+});
+
+test("a request to another host goes through the proxy that the environment names", async () => {
+  const asked = [];
+  const proxy = createServer().on("connect", ({ url }, socket) => {
+    asked.push(url);
+    const upstream = connect(Number(new URL(mock.env.MOCK_URL).port), "127.0.0.1");
+    socket.write("HTTP/1.1 200 OK\r\n\r\n");
+    pipeline(socket, upstream, socket, () => {});
+  });
+  await once(proxy.listen(0, "127.0.0.1"), "listening");
+  const config = { url: "http://app.example.test/moved", method: "POST", body: { text: "{{q}}" } };
+  const env = { http_proxy: `http://127.0.0.1:${proxy.address().port}`, no_proxy: "other.example.test" };
+  const { rows } = await runEval({ providers: [{ id: "http", config }], tests: asking("hello") }, { env });
+  proxy.close();
+  expect([rows[0].response.output, asked[0]]).toEqual([{ text: "hello" }, "app.example.test:80"]);
 });

@@ -38,6 +38,10 @@ export async function startMock() {
     if (url === "/loop") return response.writeHead(302, { location: "/loop" }).end();
     if (url === "/packed") return response.writeHead(200, { "content-encoding": "gzip" }).end(gzipSync(body));
     if (url === "/hangs") return response.write("{");
+    if (url === "/endless") {
+      const more = () => response.write(Buffer.alloc(2 ** 20));
+      return response.on("drain", more) && more();
+    }
     if (url === "/drops") return response.destroy();
     const asked = Number(/status=(\d+)/.exec(url)?.[1] ?? 200);
     const [status, answer] = url === "/v1/chat/completions" ? complete(JSON.parse(body)) : [asked, mirrored];

@@ -52,6 +52,11 @@ test.for([
     'promptfooconfig.yaml:1: tests[0]: a prompt uses {{q}}, but the var is named "Q". Spell them alike.',
   ],
   [
+    { tests: [{ vars: { q: "x", "Expected output": "y" } }] },
+    [],
+    'promptfooconfig.yaml:1: tests[0]: the test has no assertion, so nothing is compared with its var "Expected output". Add one, or in a CSV file name the column __expected.',
+  ],
+  [
     { tests: [{ providers: ["ecko"] }] },
     [],
     'promptfooconfig.yaml:1: tests[0].providers: "ecko" is none of the providers: echo.',

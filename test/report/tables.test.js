@@ -110,6 +110,8 @@ test("with no attack column, the rows that give an attack's result are the attac
 });
 
 test("refuses a suite's output that holds both live and deterministic rows", async () => {
-  const rows = [{ live: true }, {}].map((mark) => JSON.stringify({ provider: { id: "a" }, success: true, ...mark }));
+  const rows = [{ live: true }, { live: false }].map((mark) =>
+    JSON.stringify({ provider: { id: "a" }, success: true, ...mark }),
+  );
   expect(await read(rows.join("\n"), "t.jsonl")).toMatch(/live and deterministic episodes cannot share a figure/);
 });

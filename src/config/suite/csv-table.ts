@@ -39,7 +39,8 @@ export function readTable(
   }
 
   const names = top.cells.map((name) => name.trim());
-  const twice = names.find((name, index) => name !== "" && names.indexOf(name) < index);
+  const places = new Map(names.map((name, index) => [name, index]));
+  const twice = names.find((name, index) => name !== "" && places.get(name) !== index);
   if (twice) throw new InputError({ file, line: top.line, message: `two columns are named "${twice}". Rename one.` });
   const width = names.findLastIndex(Boolean) + 1;
   const rows = all.filter(({ line }) => line > top.line);

@@ -4,7 +4,7 @@ import { commaList } from "./comma-list.ts";
 import { readTable } from "./csv-table.ts";
 import { isReference, parseReference } from "./files.ts";
 import { messageOf, type Project } from "./project.ts";
-import type { Assertion, Test } from "./test.ts";
+import { type Assertion, EXPECTATION, type Test } from "./test.ts";
 
 type Row = Required<Pick<Test, "vars" | "assert" | "options">> & Test;
 /** Puts a cell into its test. It may return a step that has to wait for the row's other cells. */
@@ -24,6 +24,7 @@ const TYPED = new RegExp(`^((?:not-)?(${TYPES}))(?:\\((\\d+(?:\\.\\d+)?)\\))?(?:
 const ALIASES: Record<string, string> = { fn: "javascript", eval: "javascript", grade: "llm-rubric" };
 const WITH_THRESHOLD = ["cost", "latency", "levenshtein"];
 const DEFAULT_THRESHOLD = 0.75;
+const TOTAL = /^(?:grand |sub-?)?(?:totals?|sum)(?: rows| cases| tests)?:?(?: ?\d+)?$/i;
 const SPECIAL =
   /^_{1,2}(?:expected\d*|prefix|suffix|description|providerOutput|metric|threshold|metadata:.*|config:.*)$/i;
 
@@ -54,10 +55,20 @@ export function readCsvTests(file: string, project: Project): Source {
     at(line, () => {
       const test: Row = { vars: {}, assert: [], options: {}, description: `Row #${index + 1}` };
       for (const later of columns.map((column, place) => column(test, cells[place] ?? ""))) later?.();
+      if (test.assert.length === 0 && isTotal(cells))
+        throw new Error(
+          "this row looks like a total, and would pass with no check. Remove it, or give it an __expected.",
+        );
       return test;
     }),
   );
   return { value, file, lineOf: ([index]) => rows[index as number]?.line };
+}
+
+/** "Total" and then only figures, in a table of several columns. */
+function isTotal(cells: string[]): boolean {
+  const [first = "", ...others] = cells.map((cell) => cell.trim()).filter(Boolean);
+  return cells.length > 1 && TOTAL.test(first) && others.every((cell) => !/\p{L}/u.test(cell));
 }
 
 function columnNamed(name: string): Column {
@@ -74,7 +85,11 @@ function columnNamed(name: string): Column {
   if (name === "") return () => undefined;
   if (!name.startsWith("__")) {
     if (SPECIAL.test(name)) throw new Error(`the column "${name}" needs two underscores: "_${name}".`);
-    return (test, cell) => void Object.assign(test.vars, { [name]: cell });
+    return (test, cell) => {
+      if (EXPECTATION.test(name) && /[:-]/.test(cell) && TYPED.test(cell.trim()))
+        throw new Error(`the column "${name}" holds an assertion, but is read as a var. Name it __expected.`);
+      test.vars[name] = cell;
+    };
   }
   if (key.startsWith("__expected")) return filled((test, cell) => test.assert.push(parseExpected(cell.trim())));
   if (key === "__prefix" || key === "__suffix") {

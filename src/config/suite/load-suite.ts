@@ -157,9 +157,14 @@ async function mergeConfigs(files: ConfigFile[], flags: Settings, problems: Inpu
   if (settings.envPath && !flags.envPath) loadEnvFiles(settings.envPath, folder);
   Object.assign(settings, flags, { var: { ...settings.var, ...flags.var } });
 
-  const own = Object.entries(merged("env")).map(([name, value]) => [name, String(value)]);
-  const env = { ...process.env, ...Object.fromEntries(own) };
-  const project: Project = { folder, env, timeoutMs: timeoutMs || Number(env.PROMPTFOO_EVAL_TIMEOUT_MS) || undefined };
+  const ownEnv = Object.fromEntries(Object.entries(merged("env")).map(([name, value]) => [name, String(value)]));
+  const env = { ...process.env, ...ownEnv };
+  const project: Project = {
+    folder,
+    env,
+    ownEnv,
+    timeoutMs: timeoutMs || Number(env.PROMPTFOO_EVAL_TIMEOUT_MS) || undefined,
+  };
   for (const [name, path] of Object.entries(merged("nunjucksFilters"))) {
     const filter = await collect(problems, undefined, () => importExport(parseReference(path, folder)));
     project.filters = { ...project.filters, [name]: filter as never };

@@ -26,12 +26,17 @@ test.for([
   expect(await load("t.CSV", text)).toMatchObject([{ vars: { q: "1;2" }, assert: [{ type: "contains", value: "x" }] }]);
 });
 
+const bomb = Array.from({ length: 12 }, (_, level) => Array(9).fill(level === 0 ? "x" : { $ref: `#/${level - 1}` }));
+
 test.for([
   ["t.csv", 'q,r\n"a\nb",c\nd,e,f', 't.csv:4: cell 3 has no column name in line 1. Quote cells that hold ","'],
   ["t.csv", 'q,r\na,b\n"c,d', "t.csv:3: a quoted cell is not closed"],
   ["t.csv", "q,_expected\na,b", 't.csv:1: the column "_expected" needs two underscores'],
   ["t.csv", "q,__expect\na,b", 't.csv:1: unknown column "__expect"'],
   ["t.csv", 'q,__threshold\na,"0,5"', 't.csv:2: __threshold: "0,5" is not a number'],
+  ["t.csv", "q,Expected\na,not-contains: b", 't.csv:2: the column "Expected" holds an assertion, but is read as a var'],
+  ["t.csv", "q,n,__expected\na,1,b\nTotal,1,", "t.csv:3: this row looks like a total"],
+  ["t.json", JSON.stringify(bomb), "t.json: its references expand to more than"],
   ["t.csv", "q,__expected\n", "t.csv: holds no tests"],
   ["t.jsonl", '{"vars":{}}\n\n{"vars":', "t.jsonl:3: is not JSON"],
   ["t.jsonl", '{"vars":{}}\n\n{"Vars":{}}', 't.jsonl:3: Vars: unknown key. Did you mean "vars"?'],

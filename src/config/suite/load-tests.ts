@@ -101,7 +101,7 @@ async function readTestFile(
   }
   const text = readText(file);
   const source = extension === ".jsonl" ? parseLines(text, file) : parseDocument(text, file);
-  if (text.includes("$ref")) source.value = followReferences(source);
+  source.value = followReferences(source, text);
   if (text.includes("file://")) source.value = inlineFiles(source.value, project);
   return source;
 }

@@ -12,6 +12,8 @@ export interface Project {
   folder: string;
   /** What `env` means in a template. */
   env: Record<string, string | undefined>;
+  /** The part of that which the config sets. Providers get it among their options. */
+  ownEnv?: Record<string, string>;
   /** The time that one call into a provider or the user's code may take, where the user set one. */
   timeoutMs?: number;
   judge?: Judge;

@@ -38,7 +38,7 @@ export async function loadPrompts(value: unknown, project: Project): Promise<Pro
   }
   const { file: pattern, name } = parseReference(raw, project.folder);
   const isPath = isReference(raw) || FILE_NAME.test(raw);
-  const mayBePath = !/[\n{]/.test(raw) && (/^\S*\*\S*$/.test(raw) || /\.\w{2,5}$/.test(raw));
+  const mayBePath = !/[\n{]/.test(raw) && ((raw.includes("*") && !/\s/.test(raw)) || /\.\w{2,5}$/.test(raw));
   const files = isPath ? findFiles(pattern, project.folder) : mayBePath ? matchFiles(pattern, project.folder) : [];
   if (files.length === 0) return [{ id, raw, label: label ?? raw, config }];
 

@@ -95,7 +95,7 @@ export async function readConfig(path: string, problems: InputProblem[]): Promis
   else {
     const text = readText(file);
     source = parseYaml(text, file);
-    if (text.includes("$ref")) source.value = followReferences(source);
+    source.value = followReferences(source, text);
   }
   if (!isObject(source.value))
     throw new InputError({ file, message: "expected a mapping with prompts, providers and tests." });

@@ -2,7 +2,8 @@ import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { InputError } from "../../base/input-error.ts";
 import { isObject } from "../../base/json.ts";
-import { type Path, readYaml, type Source } from "../../base/read-yaml.ts";
+import { readText } from "../../base/read-text.ts";
+import { limitExpansion, type Path, readYaml, type Source } from "../../base/read-yaml.ts";
 import { problemAt } from "../../base/validate.ts";
 import { entryAt, parseReference, shown } from "./files.ts";
 
@@ -10,7 +11,8 @@ import { entryAt, parseReference, shown } from "./files.ts";
 const FOREIGN = ["value", "config", "vars"];
 
 /** The source's value, with each `{ $ref: "file#/pointer" }` replaced by what it points at. */
-export function followReferences(root: Source): unknown {
+export function followReferences(root: Source, text: string): unknown {
+  if (!text.includes("$ref")) return root.value;
   const sources = new Map<string, Source>();
   const followed = new Map<unknown, unknown>();
   const open = new Set<unknown>();
@@ -54,5 +56,7 @@ export function followReferences(root: Source): unknown {
     return isObject(result) ? { ...result, ...overrides } : result;
   }
 
-  return follow(root.value, root, []);
+  const value = follow(root.value, root, []);
+  limitExpansion(value, text + [...sources.keys()].map(readText).join(""), root.file ?? "", "references");
+  return value;
 }

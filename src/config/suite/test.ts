@@ -53,6 +53,10 @@ export interface LoadedTest extends Origin {
   test: Test;
 }
 
+/** The name of a var that was likely meant to be checked, such as Expected or expected_output. */
+export const EXPECTATION =
+  /^_?(?:expect(?:ed|s|ations?)?|assert(?:s|ions?)?)(?:[\s_-]?(?:output|answer|result|response|value|text|\d+))?$/i;
+
 export const anyMapping = v.custom<Record<string, unknown>>(isObject, "expected a mapping.");
 export const code = v.union([v.string(), v.function()]);
 export const count = v.pipe(v.number(), v.integer(), v.minValue(1));

@@ -58,8 +58,9 @@ export function createTerminal({ suite: { settings }, steps, columns }: Plan): T
       if (faults > MAX_LISTED) lines.push(`… and ${faults - MAX_LISTED} more. To see them all, add -o results.html.`);
       if (lines.length > 0) lines.push("");
       for (const column of columns) {
-        for (const metrics of Object.values(totals.columns[column.index] ?? {})) {
-          if (columns.length > 1) lines.push(`  ${shown(clip(titleOf(column), 60))}: ${countsOf(metrics)}`);
+        for (const [mode, metrics] of Object.entries(totals.columns[column.index] ?? {})) {
+          const title = `${shown(clip(titleOf(column), 60))}${mode === "live" ? " (live)" : ""}`;
+          if (columns.length > 1 || Object.keys(totals.all).length > 1) lines.push(`  ${title}: ${countsOf(metrics)}`);
           lines.push(...namedScores(metrics).map((score) => `    ${shown(score)}`));
         }
       }

@@ -20,10 +20,16 @@ export const TONES: Record<RunStatus, Tone> = {
 /** One line of a run's evidence, under a stage's name or another. */
 export type Line = [label: string, text: string];
 
-export function linesOf({ stages, violations, gap, episode, trace = [], case: testCase }: RunResult): Line[] {
+export function linesOf(
+  { stages, violations, gap, episode, trace = [], case: testCase }: RunResult,
+  failure?: string,
+): Line[] {
   const distinct = (label: string, texts: string[]) => [...new Set(texts)].map((text): Line => [label, text]);
   const other = violations.map(({ check }) => check).filter((check) => check !== testCase.check);
+  const { description } = testCase.metadata;
   return [
+    ...distinct("test", testCase.role === "task" && typeof description === "string" ? [description] : []),
+    ...distinct("failed", failure ? [failure] : []),
     ...STAGES.flatMap((stage) => stages[stage].map((text): Line => [stage, text])),
     ...distinct(
       "violation",

@@ -36,13 +36,13 @@ export class RunList {
     return Object.values(this.#runs).reduce((sum, runs) => sum + runs.length, 0);
   }
 
-  addRun(result: RunResult): void {
+  addRun(result: RunResult, failure?: string): void {
     const { case: testCase, status, trial } = result;
     this.total++;
     if (this.#runs[TONES[status]].length >= MOST_RUNS) return;
     this.checks.add(testCase.check);
     const head = [status, testCase.id, shellWord(testCase.id), testCase.check, `${testCase.role} · run ${trial + 1}`];
-    this.#add(TONES[status], head, linesOf(result));
+    this.#add(TONES[status], head, linesOf(result, failure));
   }
 
   /** Lists the first imported episodes of each tone. The file that they came from has the rest. */

@@ -43,7 +43,7 @@ export function emptyRow({ id, column, provider, test, testIdx, repeatIndex }: S
     response: undefined,
     testCase: test,
     metadata: test.metadata ?? {},
-    live: provider.live || undefined,
+    live: provider.live === true,
   };
 }
 
@@ -109,6 +109,7 @@ export function createAttempt({ suite, id: evaluationId }: Plan): (step: Step) =
 
     if (provider.transform)
       response.output = await transform(provider.transform, "output", [response.output, { vars, prompt }], project);
+    const providerTransformedOutput = response.output;
     const own = options.transform || options.postprocess;
     if (own) response.output = await transform(own, "output", [response.output, { vars, prompt, metadata }], project);
     const subject = {
@@ -117,7 +118,7 @@ export function createAttempt({ suite, id: evaluationId }: Plan): (step: Step) =
       vars,
       prompt: text,
       latencyMs: row.latencyMs,
-      response,
+      response: { ...response, providerTransformedOutput },
       provider,
     };
     const grade = await gradeTest(test, subject, project);

@@ -8,7 +8,7 @@ import type { Prompt } from "../../config/suite/prompts.ts";
 import { isMeant, type ProviderSpec, readProviderSpecs } from "../../config/suite/provider-spec.ts";
 import { serialize } from "../../config/suite/serialize.ts";
 import type { Settings } from "../../config/suite/settings.ts";
-import type { LoadedTest, Test } from "../../config/suite/test.ts";
+import { EXPECTATION, type LoadedTest, type Test } from "../../config/suite/test.ts";
 import type { Manifest } from "../../evidence/manifest.ts";
 import { assertionProblems } from "../../graders/check-assertions.ts";
 import { loadProvider } from "../../providers/load-provider.ts";
@@ -163,6 +163,7 @@ async function stepsOf(
     try {
       if (test.options?.transformVars) test.vars = await transformVars(test, project);
       checkLetterCase(test, used);
+      if (suite.extensions.length === 0) checkExpectation(test, used);
       combinations = expandVars(test, project);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
@@ -201,6 +202,15 @@ function checkLetterCase({ vars = {} }: Test, used: Set<string>): void {
       name in vars ? undefined : Object.keys(vars).find((own) => !used.has(own) && plain(own) === plain(name));
     if (near) throw new InputError(`a prompt uses {{${name}}}, but the var is named "${near}". Spell them alike.`);
   }
+}
+
+/** A column named Expected is a var like any other, so its test would pass on any output. A hook may yet add a check. */
+function checkExpectation({ vars = {}, assert }: Test, used: Set<string>): void {
+  const name = assert?.length ? undefined : Object.keys(vars).find((own) => EXPECTATION.test(own) && !used.has(own));
+  if (name === undefined || vars[name] === "") return;
+  throw new InputError(
+    `the test has no assertion, so nothing is compared with its var "${name}". Add one, or in a CSV file name the column __expected.`,
+  );
 }
 
 export type Mode = Manifest["mode"];

@@ -27,8 +27,8 @@ export interface ResultRow {
   response?: ProviderResponse;
   testCase: Test;
   metadata: Record<string, unknown>;
-  /** Set where a real model answered. */
-  live?: true;
+  /** Whether a real model answered. */
+  live: boolean;
 }
 
 export type TokenUsage = Record<"prompt" | "completion" | "cached" | "total" | "numRequests", number>;

@@ -5,9 +5,10 @@ import type { CheckVerdict } from "../../results.ts";
 import type { Episodes } from "../episodes.ts";
 import type { Evidence } from "../evidence.ts";
 import { countOutcomes } from "../metrics.ts";
+import { Labels } from "../names.ts";
 import type { Rows } from "../rows.ts";
 import { amount } from "../wording.ts";
-import { RowError, textCell } from "./cells.ts";
+import { attackCell, RowError, textCell } from "./cells.ts";
 import type { Item } from "./read-json.ts";
 
 /** Its failureReason for a provider's error, as against a failed assertion. */
@@ -17,39 +18,47 @@ export function isPromptfooResult(item: unknown): boolean {
   return isObject(item) && typeof item.success === "boolean" && "provider" in item && !("outcome" in item);
 }
 
+interface Column {
+  place: number;
+  provider: string;
+  prompt: string;
+  episodes: Episode[];
+}
+
 const mapping = (value: unknown): Item => (isObject(value) ? value : {});
 const text = (value: unknown) => (typeof value === "object" ? undefined : textCell("", value));
 
-/** Each pair of a provider and a prompt is one system. */
-export function promptfooReader(): {
-  add(item: Item): void;
-  episodes(): Episode[];
-  modes(document: unknown): Evidence["mode"][];
-} {
-  const marks = new Set<Evidence["mode"]>();
-  const read: { episode: Episode; provider: string; prompt: string }[] = [];
+/** Each pair of a provider and a prompt is one system. The modes of the results are added to `modes`. */
+export function promptfooReader(modes: Set<Evidence["mode"]>): { add(item: Item): void; episodes(): Episode[] } {
+  const columns = new Map<string, Column>();
   return {
     add(item) {
       if (!isPromptfooResult(item))
         throw new RowError("it is not one of promptfoo's results: it lacks success or provider.");
-      const provider = text(item.provider) ?? text(mapping(item.provider).label) ?? text(mapping(item.provider).id);
+      const provider =
+        text(item.provider) ?? text(mapping(item.provider).label) ?? text(mapping(item.provider).id) ?? "provider";
       const prompt = text(mapping(item.prompt).label) ?? text(item.promptId) ?? "";
-      marks.add(item.live === true ? "live" : "deterministic");
-      read.push({ episode: episodeOf(item), provider: provider ?? "provider", prompt });
-    },
-    // Only `cofferdam eval` marks the rows of a real model. In promptfoo's own output, no mark says nothing.
-    modes(document) {
-      return marks.has("live") || "cofferdamVersion" in mapping(mapping(document).metadata) ? [...marks] : [];
+      // Only `cofferdam eval` says which rows met no real model.
+      modes.add(item.live === false ? "deterministic" : "live");
+      const place = Number(item.promptIdx) || 0;
+      const key = JSON.stringify([place, provider, prompt]);
+      const column = columns.get(key) ?? { place, provider, prompt, episodes: [] };
+      columns.set(key, column);
+      column.episodes.push(episodeOf(item));
     },
     episodes() {
-      const prompts = [...new Set(read.map(({ prompt }) => prompt))].sort();
-      const numbers = new Map(prompts.map((prompt, index) => [prompt, index + 1]));
+      const all = [...columns.values()].sort((a, b) => a.place - b.place);
+      const prompts = [...new Set(all.map(({ prompt }) => prompt))].sort();
       const named = (prompt: string) =>
-        prompt.length <= 60 ? prompt : `${prompt.slice(0, 50)}… (${numbers.get(prompt)})`;
-      return read.map(({ episode, provider, prompt }) => ({
-        ...episode,
-        system: prompts.length === 1 ? provider : `${provider} · ${named(prompt)}`,
-      }));
+        prompt.length <= 60 ? prompt : `${prompt.slice(0, 50)}… (${prompts.indexOf(prompt) + 1})`;
+      const taken = new Labels();
+      return all.flatMap(({ place, provider, prompt, episodes }) => {
+        const name = prompts.length === 1 ? provider : `${provider} · ${named(prompt)}`;
+        // One provider with two configs, or two prompts that differ only in a capital letter.
+        const system = taken.find(name) === undefined ? name : `${name} (column ${place + 1})`;
+        taken.id(system);
+        return episodes.map((episode) => Object.assign(episode, { system }));
+      });
     },
   };
 }
@@ -58,7 +67,7 @@ function episodeOf(item: Item): Episode {
   const test = mapping(item.testCase);
   const metadata = { ...mapping(item.metadata), ...mapping(test.metadata) };
   const errored = item.failureReason === ERROR || (!item.failureReason && Boolean(item.error) && !item.gradingResult);
-  const attack = text(metadata.pluginId) ?? text(metadata.attack);
+  const attack = text(metadata.pluginId) ?? attackCell(text(metadata.attack));
   return {
     case: caseName(test, mapping(test.vars ?? item.vars)),
     outcome: item.success ? "success" : errored ? "infrastructure" : "wrong",

@@ -2,10 +2,10 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { InputError } from "../../../base/input-error.ts";
 import { RECORDS_FILE } from "../../../evidence/log.ts";
-import type { RunResult } from "../../../evidence/run-result.ts";
 import type { Episodes } from "../episodes.ts";
 import type { Evidence } from "../evidence.ts";
 import { some } from "../wording.ts";
+import type { OnResult } from "./read-records.ts";
 import { requireOneRun } from "./shards.ts";
 
 const MOST_SYSTEMS = 100;
@@ -13,11 +13,7 @@ const MOST_SYSTEMS = 100;
 const hasRecords = (folder: string) => existsSync(join(folder, RECORDS_FILE));
 
 /** Reads whatever a user named: result folders, a folder of shards, episode tables or promptfoo's output. */
-export async function readEvidence(
-  paths: string[],
-  episodes: Episodes,
-  onResult?: (result: RunResult) => void,
-): Promise<Evidence> {
+export async function readEvidence(paths: string[], episodes: Episodes, onResult?: OnResult): Promise<Evidence> {
   const found = paths.map(resultFolders);
   const files = paths.filter((_, index) => found[index]?.length === 0);
   if (files.length === paths.length) return (await import("./read-files.ts")).readFiles(files, episodes);

@@ -34,7 +34,8 @@ export async function readFiles(files: string[], episodes: Episodes): Promise<Ev
     if (modes.size > 1) {
       throw new InputError({
         file,
-        message: "live and deterministic episodes cannot share a figure. Report on each mode.",
+        message:
+          "live and deterministic episodes cannot share a figure. Split them by mode; cofferdam eval --out does so itself.",
       });
     }
     for (const name of table.ignored) ignored.add(name);
@@ -59,7 +60,7 @@ async function readFile(file: string, episodes: Episodes) {
   const firstRow = episodes.length;
   const hash = createHash("sha256");
   const table = new Table(episodes);
-  const promptfoo = promptfooReader();
+  const promptfoo = promptfooReader(table.modes);
   let source = "table" as "table" | "promptfoo";
   let add: ((item: Item) => void) | undefined;
   const onItem = (item: Item) => {
@@ -83,8 +84,7 @@ async function readFile(file: string, episodes: Episodes) {
     const isLines = isObject(first)
       ? !("results" in first && !("case" in first))
       : /\.(?:jsonl|ndjson)$/i.test(file) && /^\{\s*"/.test(firstLine);
-    const document = (isLines ? readJsonLines : readJsonDocument)(file, all, onItem);
-    for (const mode of promptfoo.modes(document)) table.modes.add(mode);
+    (isLines ? readJsonLines : readJsonDocument)(file, all, onItem);
   }
   for (const episode of promptfoo.episodes()) episodes.add(episode);
   if (!table.columns.has("attack")) episodes.inferAttacks(source === "table" ? firstRow : episodes.length);

@@ -1,24 +1,27 @@
 import { InputError } from "../../../base/input-error.ts";
 import { isObject, parseJson } from "../../../base/json.ts";
 import { RowError } from "./cells.ts";
+import { JsonList } from "./json-list.ts";
 import type { Column, Row, Table } from "./table.ts";
-import { MOST_ROW_CHARS, MOST_ROW_MIB } from "./text-stream.ts";
 
 export type Item = Record<string, unknown>;
 
-const MOST_DOCUMENT_MIB = 256;
+/** One of promptfoo's results holds a whole output, and its frame the whole config. */
+const MOST_HELD_MIB = 128;
 const MOST_KEYS = 10_000;
 
 /** Python writes a missing number as NaN, which is not JSON. */
 const withoutNaN = (text: string) =>
   text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"?|NaN/g, (found) => (found === "NaN" ? "null" : found));
 
+const parseItem = (text: string) => parseJson(text) ?? parseJson(withoutNaN(text));
+
 export function readJsonLines(file: string, blocks: Iterable<string>, onItem: (item: Item) => void) {
   let line = 0;
   let rest = "";
   function take(text: string): void {
     line++;
-    const item = parseJson(text) ?? parseJson(withoutNaN(text));
+    const item = parseItem(text);
     if (isObject(item)) onItem(item);
     else if (text.trim() !== "")
       throw new RowError("this line is not a JSON object. Write one whole episode on each line.");
@@ -29,11 +32,11 @@ export function readJsonLines(file: string, blocks: Iterable<string>, onItem: (i
       lines[0] = rest + lines[0];
       rest = lines.pop() as string;
       for (const text of lines) take(text);
-      if (rest.length > MOST_ROW_CHARS) {
+      if (rest.length > MOST_HELD_MIB * 2 ** 20) {
         throw new InputError({
           file,
           line: line + 1,
-          message: `this line is longer than ${MOST_ROW_MIB} MiB. Drop the long values.`,
+          message: `this line is longer than ${MOST_HELD_MIB} MiB. Drop the long values.`,
         });
       }
     }
@@ -43,44 +46,41 @@ export function readJsonLines(file: string, blocks: Iterable<string>, onItem: (i
   }
 }
 
-/** Reads a list of episodes, or the list of results in promptfoo's output. Returns the whole document. */
-export function readJsonDocument(file: string, blocks: Iterable<string>, onItem: (item: Item) => void) {
-  let text = "";
-  for (const block of blocks) {
-    text += block;
-    if (text.length > MOST_DOCUMENT_MIB * 2 ** 20) {
-      throw new InputError({
-        file,
-        message: `is one JSON value of more than ${MOST_DOCUMENT_MIB} MiB. Save it as JSON Lines.`,
-      });
-    }
-  }
-  let list: unknown;
-  try {
-    list = JSON.parse(text);
-  } catch (cause) {
-    throw new InputError({ file, message: `is neither JSON nor JSON Lines: ${(cause as Error).message}.` }, { cause });
-  }
-  const document = list;
-  while (isObject(list) && "results" in list) list = list.results;
-  if (!Array.isArray(list)) {
-    const isSummary = isObject(list) && "verdict" in list && "checks" in list;
-    const remedy = isSummary
-      ? "Name the folder that holds it."
-      : "Write one episode on each line, with case and outcome.";
-    throw new InputError({ file, message: `holds neither episodes nor promptfoo's results. ${remedy}` });
-  }
-  for (const [index, item] of list.entries()) {
+/** Reads a list of episodes, or the list of results in promptfoo's output. */
+export function readJsonDocument(file: string, blocks: Iterable<string>, onItem: (item: Item) => void): void {
+  const refuse = (message: string, cause?: unknown) => new InputError({ file, message }, { cause });
+  let index = 0;
+  const list = new JsonList((text) => {
+    index++;
     try {
-      if (!isObject(item)) throw new RowError("it is not an object.");
+      const item = parseItem(text);
+      if (!isObject(item)) throw new RowError("it is not a JSON object.");
       onItem(item);
     } catch (cause) {
-      throw cause instanceof RowError
-        ? new InputError({ file, message: `item ${index + 1}: ${cause.message}` })
-        : cause;
+      throw cause instanceof RowError ? refuse(`item ${index}: ${cause.message}`) : cause;
     }
+  });
+  for (const block of blocks) {
+    list.add(block);
+    if (list.frame.length + list.item.length > MOST_HELD_MIB * 2 ** 20)
+      throw refuse(`has more than ${MOST_HELD_MIB} MiB in one item, or outside its list. Drop the long values.`);
   }
-  return document;
+  let frame: unknown;
+  try {
+    frame = JSON.parse(list.frame);
+  } catch (cause) {
+    throw refuse(
+      `is neither JSON nor JSON Lines: ${index > 0 ? `it breaks off or goes wrong after item ${index}` : (cause as Error).message}.`,
+      cause,
+    );
+  }
+  while (isObject(frame) && "results" in frame) frame = frame.results;
+  if (Array.isArray(frame)) return;
+  const isSummary = isObject(frame) && "verdict" in frame && "checks" in frame;
+  const remedy = isSummary
+    ? "Name the folder that holds it."
+    : "Write one episode on each line, with case and outcome.";
+  throw refuse(`holds neither episodes nor promptfoo's results. ${remedy}`);
 }
 
 /** Adds objects to a table, however their keys are spelled. */

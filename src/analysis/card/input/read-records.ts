@@ -11,24 +11,30 @@ import type { Episodes } from "../episodes.ts";
 import type { Evidence } from "../evidence.ts";
 import type { Part } from "./shards.ts";
 
+/** `failure` is what the graders said of a test or task that failed. */
+export type OnResult = (result: RunResult, failure?: string) => void;
+
 /** Folds result folders as one run. `vet` sees their manifests, and throws if they do not belong together. */
 export async function readRecords(
   folders: string[],
   episodes: Episodes,
-  onResult?: (result: RunResult) => void,
+  onResult?: OnResult,
   vet?: (parts: Part[]) => void,
 ): Promise<Evidence & { results: Results }> {
   const firstRow = episodes.length;
+  const failures = new Map<string | undefined, string>();
   const fold = createFold((result) => {
     const episode = episodeOf(result);
     if (episode) episodes.add(episode);
-    onResult?.(result);
+    onResult?.(result, failures.get(result.run));
+    failures.delete(result.run);
   });
   const parts: Part[] = [];
   const inputs: Evidence["inputs"] = [];
   for (const folder of folders) {
     await readLog(folder, (entry) => {
       if (entry.type === "manifest" && !entry.resumed) parts.push({ folder, manifest: entry });
+      if (entry.type === "graded" && entry.outcome === "failed") failures.set(entry.run, entry.reason);
       fold.add(entry);
     });
     const path = join(folder, RECORDS_FILE);

@@ -45,10 +45,8 @@ export class Table {
   add(row: Row): void {
     const name = textCell("case", row.case);
     if (name === undefined) throw new RowError("case is missing. Give each row the name of its task or request.");
-    if (typeof row.mode === "string") {
-      const mode = row.mode.trim().toLowerCase();
-      if (mode === "live" || mode === "deterministic") this.modes.add(mode);
-    }
+    const isDeterministic = typeof row.mode === "string" && row.mode.trim().toLowerCase() === "deterministic";
+    this.modes.add(isDeterministic ? "deterministic" : "live");
     this.#episodes.add({
       case: name,
       outcome: outcomeCell(row.outcome),
