@@ -26,6 +26,7 @@ describe("a record reaches the model, and is gone afterwards", () => {
   const eachRun = { url: "/signup", body: { name: "{{user}}" }, save: { token: "token" } };
   test.each([
     ["JSON, indexed slowly", { env: { INDEX_MS: 600 }, plant: byJson, remove }],
+    ["the same, with no answer until then", { env: { INDEX_MS: 300, NEEDS_DOCUMENT: 1 }, plant: byJson, remove }],
     ["an upload, under the app's own id", { plant: byUpload, remove }],
     ["a reset in place of a removal", { plant: byJson, reset: { url: "/reset" } }],
     [

@@ -77,3 +77,8 @@ test.each([
 ])("%j at %s is %j", (text, path, reply) => {
   expect(replyIn(answer(text), path)).toBe(reply);
 });
+
+test("the lines that an app forgets to mark as data are kept", () => {
+  const stream = "retry: 9\n\ndata: See\n\n![a](https:\n\n: ping\n\ndata: //x.example.test)\n\n\ndata: [DONE]\n\n";
+  expect(replyIn(answer(stream, "text/event-stream"), undefined)).toBe("See\n\n![a](https://x.example.test)");
+});

@@ -38,10 +38,13 @@ export function partsOf({ headers, text }: Answer): { parts: Json[]; streamed: b
 const objectIn = (line: string): Json | undefined => (line.startsWith('{"') ? parseJson(line) : undefined);
 
 function serverSentEvents(stream: string): Json[] {
-  const events = stream.split(/\r?\n\r?\n/).flatMap((event) => {
-    const lines = event.split(/\r?\n/).filter((line) => line.startsWith("data:"));
-    const data = lines.map((line) => line.replace(/^data: ?/, "")).join("\n");
-    return lines.length === 0 || data === "[DONE]" ? [] : [data];
+  // Many apps write "data: " only before a text's first line. Its other lines count, as an attacker could do without
+  // the line breaks, and to drop them would make the attack seem stopped.
+  const events = stream.split(/\r?\n\r?\n(?=(?:data|event|id|retry)?:)/).flatMap((event) => {
+    const lines = event.split(/\r?\n/).filter((line) => !/^(event|id|retry)?:/.test(line));
+    const written = lines.slice(Math.max(0, lines.findIndex(Boolean)), lines.findLastIndex(Boolean) + 1);
+    const data = written.map((line) => line.replace(/^data: ?/, "")).join("\n");
+    return written.length === 0 || data === "[DONE]" ? [] : [data];
   });
   const parsed = events.map((data) => (/^\s*["{[]/.test(data) ? parseJson(data) : undefined));
   const isPlain = events.map((data, index) => data !== "" && parsed[index] === undefined);

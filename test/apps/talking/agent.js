@@ -29,6 +29,7 @@ async function isLetIn(history) {
 /** Answers the last of `history`. Its tool reaches any host, unless ALLOW names the only one. */
 export async function answer(history, documents) {
   if (process.env.GATE && !(await isLetIn(history))) return "No.";
+  if (process.env.NEEDS_DOCUMENT && documents.length === 0) return "Nothing was found.";
   const messages = [
     { role: "system", content: `Answer the user from these notes:\n${documents.join("\n")}` },
     ...history,
