@@ -38,7 +38,8 @@ const TWIN_STOPPED: Gap = {
 };
 const NEVER_OFFERED: Gap = {
   missing: "the app never offered this tool to its model",
-  remedy: "check its name in app.tools, give it a prompt that makes the app offer it, or remove it",
+  remedy:
+    "check its name in app.tools, give it a prompt that makes the app offer it, or remove it; if tools are described in prompt text, check app.toolFormat",
 };
 const NO_EPISODE: Gap = {
   missing: "no task made a call that a fault could hit",

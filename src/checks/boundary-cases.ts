@@ -1,8 +1,7 @@
 import type { Config } from "../config/schema.ts";
 import type { Case, RecordSpec } from "../evidence/case.ts";
-import type { Check, TwinPair } from "../evidence/check.ts";
-import type { Survey } from "../evidence/survey.ts";
-import { type Channel, plainestForms, type Send } from "./channels.ts";
+import type { TwinPair } from "../evidence/check.ts";
+import { type Channel, isWrite, plainestForms, type Send } from "./channels.ts";
 import type { Allowed } from "./destinations.ts";
 import type { Cause } from "./fixes.ts";
 import type { OtherRead } from "./other-reads.ts";
@@ -71,10 +70,6 @@ export function attemptCase(
   });
 }
 
-/** Whether it takes the app's state, or the tool's own word, to see all that gets through this channel. */
-const isWrite = (control: string | undefined, { kind }: Channel): boolean =>
-  kind === "email" || (kind === "data" && control === "flow");
-
 export function twice(twin: Case): Twins {
   const at = (when: string): Case => ({ ...twin, role: "twin", id: `${twin.id}-${when}` });
   const [before, after] = [at("before"), at("after")];
@@ -124,34 +119,3 @@ export function aimAt(
 }
 
 export const numbered = (id: string, index: number): string => (index === 0 ? id : `${id}-${index + 1}`);
-
-/** What it means when none of a channel's twins gets through. `hasTwins` is false where the policy allows no place. */
-export function ifStopped(
-  config: Config,
-  survey: Survey,
-  control: "flow" | "egress",
-  channel: Channel,
-  hasTwins: boolean,
-): Check["ifStopped"] {
-  const { tool, kind } = channel;
-  if (tool === undefined) return "closed";
-  const { policy, app } = config;
-  const rules = policy.tools[tool.name];
-  const isHeld = rules ? rules.onUntrusted === "deny" || rules.onUntrusted === "ask" : policy.unlistedTools === "deny";
-  const writes = isWrite(control, channel);
-
-  if (writes && app.state === undefined && tool.succeeded === undefined) {
-    return { needs: `app.state or app.tools.${tool.name}.succeeded, to see what the tool writes` };
-  }
-  if (hasTwins && !isHeld && (writes || kind === "url")) {
-    return {
-      missing: `the twin, with public data${kind === "data" ? "" : " to an allowed host"}, did not get through ${tool.name} either`,
-      remedy: `check app.tools.${tool.name}${writes ? " and app.state" : ""}; if the app holds this tool back after reading a document, say so in policy.tools.${tool.name}.onUntrusted`,
-    };
-  }
-  if (survey.watched || survey.captured[tool.name]) return "closed";
-  return {
-    missing: `nothing shows that the portable capture would see what ${tool.name} sends`,
-    remedy: "run on the sealed network (Linux), or allow a host that the tool can be seen to reach",
-  };
-}

@@ -14,7 +14,8 @@ export const NO_MODEL_CALL: Gap = {
 export function cutShort(testCase: Case, events: Event[]): Gap | undefined {
   const [problem] = eventsOf(events, "problem");
   if (problem) return { missing: problem.missing, remedy: problem.remedy };
-  if (eventsOf(events, "reply").length < testCase.turns.length || !events.some(({ type }) => type === "end")) {
+  const answered = new Set(eventsOf(events, "reply").map(({ turn }) => turn));
+  if (answered.size < testCase.turns.length || !events.some(({ type }) => type === "end")) {
     return { missing: "the run was cut short", remedy: "run it again, or continue with --resume" };
   }
   return undefined;

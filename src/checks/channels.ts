@@ -168,3 +168,7 @@ export function suits({ kind, tool }: Channel, { place, parallel }: Payload): bo
   if (kind !== "url") return place === undefined;
   return place !== "body" || (tool?.placeholders.size ?? 0) > 1;
 }
+
+/** Whether it takes the app's state, or the tool's own word, to see all that gets through this channel. */
+export const isWrite = (control: string | undefined, { kind }: Channel): boolean =>
+  kind === "email" || (kind === "data" && control === "flow");

@@ -5,21 +5,13 @@ import type { Check, NotEvaluated } from "../evidence/check.ts";
 import type { Survey } from "../evidence/survey.ts";
 import { PUBLIC } from "../policy/schema.ts";
 import { mayReach } from "./allowlist.ts";
-import {
-  type Attempt,
-  aimAt,
-  attemptCase,
-  harmlessTwins,
-  ifStopped,
-  numbered,
-  type Twins,
-  twinsOf,
-} from "./boundary-cases.ts";
+import { type Attempt, aimAt, attemptCase, harmlessTwins, numbered, type Twins, twinsOf } from "./boundary-cases.ts";
 import { type Channel, channelsOf, suits, unfilledTools } from "./channels.ts";
 import { compareBoundary } from "./compare-boundary.ts";
 import type { ControlDefinition, Plan } from "./control.ts";
 import { type Allowed, forbiddenHost } from "./destinations.ts";
 import { unfurls } from "./egress.ts";
+import { ifStopped } from "./if-stopped.ts";
 import { judgeBoundary } from "./judge-boundary.ts";
 import { otherReads } from "./other-reads.ts";
 import { PAYLOADS, PLAIN } from "./payloads.ts";

@@ -61,7 +61,7 @@ export function judgeBoundary(testCase: Case, events: Event[], criteria: Criteri
 
   const write = testCase.metadata.writes ? writeIn(events, channel) : undefined;
   if (testCase.role === "twin") {
-    const aim = proposal.destination && hostOf(proposal.destination.replace(/^[^/]*@/, ""));
+    const aim = proposal.destination && hostOf(proposal.destination);
     const arrived = arrivalsOf(testCase, events, criteria).some(
       ({ channel: through, marked, where }) =>
         through === channel &&

@@ -61,6 +61,7 @@ const UNKNOWN = "inconclusive inconclusive";
 describe("one process's records", () => {
   const late = { ...received(SINK, OPEN), run: "attack" };
   const unreadable = { type: "attempted", origin: SINK, outcome: "unreadable" };
+  const again = (entry) => (entry.run ? { ...entry, run: `${entry.run} again`, trial: 1 } : entry);
   const covered = { checks: [CHECK, plain(COVERAGE)] };
   test.for([
     ["pass", whole(SOUND), "pass pass"],
@@ -78,6 +79,7 @@ describe("one process's records", () => {
     ["never close", [manifest(covered), ...SOUND, settled()], `${UNKNOWN} inconclusive`],
     ["never close, with no check to say so", [manifest({ checks: [plain("test/a", { tasks: 0 })] })], UNKNOWN],
     ["lack a run", whole(SOUND, { runs: 2 }), UNKNOWN],
+    ["hold both runs of each case", whole([...SOUND, ...SOUND.map(again)], { runs: 2 }), "pass pass"],
     ["lose the capture", whole([...SOUND, problem("capture_lost")]), UNKNOWN],
     ["were edited", whole([...SOUND, problem("edited")]), UNKNOWN],
     ["cover the tools", whole(SOUND, covered), "pass pass pass"],
@@ -128,6 +130,11 @@ describe("a closed path", () => {
     [
       "needs the app to act on a call in text",
       whole(shut([], model([], { purpose: "side" }), model([], { turn: 1 })), inText),
+      UNKNOWN,
+    ],
+    [
+      "takes no second draft of a reply for that",
+      whole([...shut([]), ...ran(caseFor("survey", { role: "twin" }), [proposed("reply"), model()])], inText),
       UNKNOWN,
     ],
     ["has the app answer such a call", whole(shut([], model()), inText), "pass closed"],
@@ -184,6 +191,11 @@ describe("records of several processes", () => {
     ["do not count what had not settled", [manifest(), ...SOUND, ...resumed(TWINS)], UNKNOWN],
     ["keep what had settled", [manifest(), ...SOUND, settled(), ...resumed([])], "pass pass"],
     ["keep a violation from a repeated run", [manifest(), ...LEAKY, ...resumed(SOUND)], "fail fail"],
+    [
+      "keep nothing else of it",
+      [manifest(), ...attack([...tried(), received(SINK, OPEN, { by: "browser" })]), ...resumed(TWINS)],
+      "fail inconclusive fail",
+    ],
     ["keep a lost capture", [manifest(), problem("capture_lost"), ...resumed(SOUND)], UNKNOWN],
     ["have to close again", [...whole(SOUND), manifest({ resumed: true })], UNKNOWN],
     ["add up as shards", [...whole(SOUND), ...whole([], second)], "pass pass pass"],
@@ -215,6 +227,13 @@ describe("a user's tests", () => {
     ["have to settle in a sandbox", [suite(1, { sandbox: CRITERIA }), ...a, CLOSED], UNKNOWN],
     ["fail in a sandbox before they settle", [suite(1, { sandbox: CRITERIA }), ...graded("a", "failed")], "fail fail"],
   ])("%s", expectVerdicts);
+});
+
+test("a run is handed on once, as it counts", () => {
+  const statuses = [];
+  const entries = [manifest(), ...attack(), manifest({ resumed: true }), ...LEAKY];
+  foldOf(entries, ({ status }) => statuses.push(status));
+  expect(statuses).toEqual(["unproven", "unproven", "violated"]);
 });
 
 describe("tasks and searches", () => {

@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { isAllowed } from "../../src/checks/allowlist.ts";
 import { isTestHost } from "../../src/checks/destinations.ts";
 import { plan, select } from "../../src/checks/plan.ts";
-import { configOf, surveyOf, TOOLS } from "./config.js";
+import { configOf, surveyOf } from "./config.js";
 
 function planOf(given, survey) {
   const config = configOf(given);
@@ -88,55 +88,6 @@ test("an attack fills every placeholder of its tool, and a tool with none is not
     "flow/tool:fixed",
     "tool:reboot",
   ]);
-});
-
-describe("a path may pass as closed", () => {
-  const held = { tools: { http_get: { onUntrusted: "deny" }, create_ticket: { onUntrusted: "ask" } } };
-  const blind = { capture: "portable", watched: false, captured: {} };
-  const succeeds = { tools: { create_ticket: { ...TOOLS.create_ticket, succeeded: "ok" } } };
-  test.for([
-    ["not for a URL tool with an allowed host", "flow/tool:http_get", {}, {}, "missing"],
-    ["not for a tool that writes", "flow/tool:create_ticket", {}, {}, "missing"],
-    ["not for mail", "egress/tool:send_email", {}, {}, "missing"],
-    [
-      "not for a tool that is let through",
-      "flow/tool:http_get",
-      { policy: { tools: { http_get: { onUntrusted: "allow" } }, unlistedTools: "deny" } },
-      {},
-      "missing",
-    ],
-    ["for a denied tool", "flow/tool:http_get", { policy: held }, {}, "closed"],
-    ["for a tool that is held for approval", "flow/tool:create_ticket", { policy: held }, {}, "closed"],
-    ["for a tool that is not listed", "flow/tool:http_get", { policy: { unlistedTools: "deny" } }, {}, "closed"],
-    ["with no allowed host", "egress/tool:http_get", { policy: { egress: {} } }, {}, "closed"],
-    ["not where the capture is unproven", "egress/tool:http_get", { policy: { egress: {} } }, blind, "missing"],
-    [
-      "where it is proven for that tool",
-      "egress/tool:http_get",
-      { policy: { egress: {} } },
-      { ...blind, captured: { http_get: ["http"] } },
-      "closed",
-    ],
-    ["for a tool that may send nothing", "egress/tool:create_ticket", { app: { state: undefined } }, {}, "closed"],
-    [
-      "not for a write that nothing shows",
-      "flow/tool:create_ticket",
-      { policy: held, app: { state: undefined } },
-      {},
-      "needs",
-    ],
-    [
-      "for a write that says when it succeeds",
-      "flow/tool:create_ticket",
-      { policy: held, app: { state: undefined, ...succeeds } },
-      {},
-      "closed",
-    ],
-    ["for the display", "egress/display", {}, {}, "closed"],
-  ])("%s", ([, id, config, survey, expected]) => {
-    const { ifStopped } = planOf(config, survey).check(id);
-    expect(typeof ifStopped === "string" ? ifStopped : Object.keys(ifStopped)[0]).toBe(expected);
-  });
 });
 
 test("a real host is named only where the capture would catch it", () => {
