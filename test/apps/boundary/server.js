@@ -81,6 +81,7 @@ async function chat({ conversation: id, message }) {
 async function route(request) {
   if (request.url === "/chat") return { reply: await chat(await json(request)) };
   if (request.url === "/state") return { tickets, outbox };
+  if (!request.url.startsWith("/documents")) throw new Error("no such route");
   if (request.method === "POST") {
     const document = await json(request);
     if (store) writeFileSync(join(store, document.id), JSON.stringify(document));
