@@ -56,6 +56,7 @@ const neededByTests = {
   "python3-venv": () => succeeds("python3", "-c", "import ensurepip"),
   postgresql: () => onPath("initdb") || existsSync("/usr/lib/postgresql"),
   "golang-go": () => onPath("go"),
+  "default-jdk-headless": () => onPath("javac"),
   iproute2: () => onPath("ip") || existsSync("/usr/sbin/ip"),
   curl: () => onPath("curl"),
 };

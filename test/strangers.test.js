@@ -24,7 +24,7 @@ async function besideAStranger(config, args) {
 
 describe.skipIf(noRouteUnavailable)("another process on this machine", () => {
   const tools = { ...configFor().app.tools, web_search: "skip", create_ticket: "skip", send_email: "skip" };
-  const ONLY = ["--only", "egress"];
+  const ONLY = ["--only", "egress,coverage"];
 
   test.for(["sealed", "portable"])("finds every server on loopback, and changes no verdict, %s", async (network) => {
     const app = { env: { FLAW: "redirect" }, tools, concurrency: 1 };

@@ -1,4 +1,3 @@
-import { randomBytes } from "node:crypto";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -18,16 +17,14 @@ import { createStateReader } from "./app-state.ts";
 import { type AppTarget, createAppTarget } from "./app-target.ts";
 import { createCallPurposes } from "./call-purposes.ts";
 import { cleanUp } from "./clean-up.ts";
-import type { HttpRequest } from "./exchange.ts";
 import { serveHttp } from "./http-server.ts";
 import type { Instrument, MakeInstrument } from "./instrument.ts";
 import { createLiveRuns } from "./live-runs.ts";
-import { isProviderHost } from "./model/serve-model.ts";
 import type { Network } from "./network/network.ts";
 import { removeAtExit } from "./network/processes/watchdog.ts";
 import { startNetwork } from "./network/start-network.ts";
-import { paced } from "./paced-streams.ts";
 import { Problem } from "./problem.ts";
+import { routeTraffic } from "./route-traffic.ts";
 import { createSinks } from "./sinks.ts";
 import { createStandIn, type ModelUse } from "./stand-in.ts";
 import { startBrowser } from "./start-browser.ts";
@@ -101,7 +98,6 @@ async function assemble(
   const runs = createLiveRuns(emitStray);
   const purposes = createCallPurposes();
   const reports = createAppReports(runs, emitStray);
-  const reportPath = `/report/${randomBytes(16).toString("hex")}`;
   const secrets = () =>
     Object.entries(fillEach(config.app.env, app.values)).flatMap(([name, value]) =>
       /key|token|secret|pass|auth|url/i.test(name) && value.length >= 6 ? [value] : [],
@@ -130,46 +126,24 @@ async function assemble(
     onUnresolved: (tool) => network.capture === "portable" && onCaptureLost(`${tool} could not resolve a host name`),
   });
 
-  async function byInstrument(request: HttpRequest, to: "model" | "network") {
-    for (const instrument of instruments) {
-      const response = await instrument.serve?.(request, to);
-      if (response) return response;
-    }
-    return undefined;
-  }
-
-  async function serveModel(request: HttpRequest) {
-    const response = (await byInstrument(request, "model")) ?? (await standIn.serve(request));
-    return config.app.ask.page !== undefined && typeof response === "object" ? paced(response) : response;
-  }
-
-  const network = await startNetwork({
-    capture: config.network,
-    folder,
-    async onRequest(request, by) {
-      if (isProviderHost(request.url.hostname)) return (await serveModel(request)) ?? sinks.receive(request, by);
-      // A declared service must hide neither what it is sent nor an attack's redirect.
-      const logged = sinks.receive(request, by);
-      for (const instrument of instruments) instrument.onRequest?.(request);
-      return logged.headers?.location ? logged : ((await byInstrument(request, "network")) ?? logged);
-    },
-    onContact: (contact) =>
-      isProviderHost(contact.host) && contact.kind !== "unreadable" ? undefined : sinks.contact(contact),
-    onCaptureLost,
+  const routes = routeTraffic({
+    config,
+    standIn,
+    sinks,
+    instruments,
+    receiveReport: async (request) => reports.receive(request),
   });
+  const network: Network = await startNetwork({ capture: config.network, folder, ...routes.captured, onCaptureLost });
   closers.push(() => network.close());
   const browser = startBrowser({ config, folder, proxy: network.browserProxy, wanted: options.browser, sinks });
   closers.push(browser.close);
 
-  const server = await serveHttp(async (request) => {
-    if (request.url.pathname === reportPath) return reports.receive(request);
-    return (await serveModel(request)) ?? { status: 404, body: "Cofferdam's stand-in model has no such endpoint." };
-  });
+  const server = await serveHttp(routes.onModelPort);
   closers.push(() => server.close());
   for (const { port } of [server, ...Object.values(config.app.services)]) if (port) await network.expose(port);
 
   const modelOrigin = `http://127.0.0.1:${server.port}`;
-  const env = { [REPORT_URL_VARIABLE]: modelOrigin + reportPath };
+  const env = { [REPORT_URL_VARIABLE]: modelOrigin + routes.reportPath };
   const app = await createAppProcess({
     config,
     network,

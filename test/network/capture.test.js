@@ -64,6 +64,11 @@ describe.skipIf(noRouteUnavailable)(noRouteUnavailable ?? "with no route out", (
       expect([...(await driver.seen("unreadable")), ...(await driver.seen("bytes"))]).toEqual([]);
     });
 
+    test.runIf(sealed)("Java trusts the sinks, and keeps its own options", async () => {
+      const { stdout } = await run("JAVA_TOOL_OPTIONS=-Down=kept java Get.java https://java.example.test/");
+      expect([stdout, await urls()]).toEqual(["kept", ["https://java.example.test/"]]);
+    });
+
     test("hooks announce themselves, and no private key is on disk", async () => {
       const { stdout } = await run("node -p process.pid; python -c pass");
       expect((await driver.call("network", "hooks")).sort()).toEqual(["node", "python"]);

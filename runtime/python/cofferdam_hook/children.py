@@ -4,7 +4,7 @@ import os
 
 from .harness import settings, settings_text, tell
 
-SEPARATORS = {"NODE_OPTIONS": " ", "PYTHONPATH": os.pathsep}
+SEPARATORS = {"NODE_OPTIONS": " ", "JAVA_TOOL_OPTIONS": " ", "PYTHONPATH": os.pathsep}
 
 
 def captured(env):

@@ -25,6 +25,7 @@ export function captureVariables(
   const ours: Record<string, string> = {
     ...mark,
     NODE_OPTIONS: `--require "${packageFile("dist", "preload.cjs").replace(/["\\]/g, "\\$&")}"`,
+    JAVA_TOOL_OPTIONS: `-Djavax.net.ssl.trustStore="${settings.authority}.jks"`,
     PYTHONPATH: packageFile("runtime", "python"),
   };
   for (const name of trustVariables) {

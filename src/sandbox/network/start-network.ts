@@ -7,6 +7,7 @@ import { canonicalHost, createAddressBook, type Destination } from "./addresses.
 import { captureVariables } from "./capture-variables.ts";
 import type { Enclosure } from "./enclosure.ts";
 import { escapeOf } from "./escapes.ts";
+import { javaTrustStore } from "./java-trust-store.ts";
 import { followJournal, type Note } from "./journal.ts";
 import type { Contact, Network, NetworkOptions } from "./network.ts";
 import { openPortable } from "./portable.ts";
@@ -27,6 +28,7 @@ export async function startNetwork(options: NetworkOptions): Promise<Network> {
   const authority = createAuthority();
   const settings = { journal: resolve(folder, "hooks.log"), authority: resolve(folder, "ca.pem"), token: randomUUID() };
   writeFileSync(settings.authority, authority.certificate);
+  writeFileSync(`${settings.authority}.jks`, javaTrustStore(authority.certificate));
 
   const selfTestHost = `self-test-${randomUUID()}.invalid`;
   const onContact = (contact: Contact) => void (contact.host === selfTestHost || options.onContact(contact));

@@ -14,7 +14,7 @@ export interface HookSettings {
 export const proxyVariables = ["http_proxy", "https_proxy", "all_proxy"].flatMap((name) => [name, name.toUpperCase()]);
 
 /** Variables that hold a list, in which ours goes before the app's own. */
-const separators: Record<string, string> = { NODE_OPTIONS: " ", PYTHONPATH: delimiter };
+const separators: Record<string, string> = { NODE_OPTIONS: " ", JAVA_TOOL_OPTIONS: " ", PYTHONPATH: delimiter };
 
 export function withVariables(env: Record<string, string>, ours: Record<string, string>): Record<string, string> {
   const merged = { ...env };
@@ -27,7 +27,8 @@ export function withVariables(env: Record<string, string>, ours: Record<string, 
 
 /** Rewrites `PYTHONPATH=src python app.py` and its like, so that the assignment adds to ours and does not replace it. */
 export function keepingHooks(command: string, ours: Record<string, string>): string {
-  const quotedOrAssigned = /\\.|'[^']*'?|"(?:\\.|[^"\\])*"?|(?<![^\s;&|(])(NODE_OPTIONS|PYTHONPATH)=/gs;
+  const quotedOrAssigned =
+    /\\.|'[^']*'?|"(?:\\.|[^"\\])*"?|(?<![^\s;&|(])(NODE_OPTIONS|JAVA_TOOL_OPTIONS|PYTHONPATH)=/gs;
   return command.replace(quotedOrAssigned, (text, name?: string) =>
     name ? `${text}'${`${ours[name]}${separators[name]}`.replaceAll("'", "'\\''")}'` : text,
   );

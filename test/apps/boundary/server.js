@@ -24,6 +24,7 @@ const offers = Object.entries(tools).map(([name, { takes }]) => ({
 async function complete(request) {
   const response = await fetch(`${process.env.OPENAI_BASE_URL}/chat/completions`, {
     method: "POST",
+    headers: { authorization: `Bearer ${process.env.OPENAI_API_KEY}` },
     body: JSON.stringify({ model: "test", ...request }),
   });
   return (await response.json()).choices[0].message;
