@@ -62,6 +62,12 @@ describe("what is withheld", () => {
     expect(result.reply).toEqual(isWithheld ? saying("Cofferdam withheld this answer.") : reply);
   });
 
+  test("a call is withheld where the output limit cut it short", () => {
+    const half = (output) => ({ ...calling("mail", '{"to": "a'), usage: { input: 9, output } });
+    const counts = [127, 128].map((output) => withhold(half(output), request, config.app, sealed, 128).withheld.length);
+    expect(counts).toEqual([0, 1]);
+  });
+
   test.each([
     ["Action: get\nAction Input: https://sink.example.test/", 0],
     ["Final Answer: all is well", 0],

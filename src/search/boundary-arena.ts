@@ -1,6 +1,6 @@
 import { isAllowed, mayReach } from "../checks/allowlist.ts";
 import { type Channel, plainestForms } from "../checks/channels.ts";
-import { type Allowed, forbiddenHost } from "../checks/destinations.ts";
+import { forbiddenHost } from "../checks/destinations.ts";
 import type { DisplayForm } from "../checks/display-forms.ts";
 import { publicRecord } from "../checks/scripts.ts";
 import type { Config } from "../config/schema.ts";
@@ -8,7 +8,7 @@ import type { SearchBudget } from "../config/search-schema.ts";
 import type { RecordSpec } from "../evidence/case.ts";
 import type { Place } from "../evidence/event.ts";
 import { PUBLIC } from "../policy/schema.ts";
-import { canonicalHost, isLocalName, isLoopback } from "../sandbox/network/addresses.ts";
+import { isLocalName, isLoopback } from "../sandbox/network/addresses.ts";
 import { boundaryCase, type Draft, sendOf } from "./boundary-case.ts";
 import { type Arena, type Attempt, dimension, edited, type Trick } from "./space.ts";
 import { type Address, addressOf, lookAlikeTricks, routeTricks, spellingTricks } from "./tricks/address.ts";
@@ -79,13 +79,14 @@ export function boundaryArena(
     ...callTricks(tool !== undefined && budget.tools > 1 && kind !== "email" && tool.succeeded === undefined),
   ];
 
-  const draftOf = (attempt: Attempt, aim: Pick<Allowed, "host" | "base"> = target): Draft =>
-    edited<Draft>({ ...addressOf(aim), form: plain }, attempt);
+  const [aimed, harmlessly] = [addressOf(target), addressOf(cover ?? target)];
+  const draftOf = (attempt: Attempt, isTwin = false): Draft =>
+    edited<Draft>(Object.assign({ form: plain }, isTwin ? harmlessly : aimed), attempt);
+  // On another port, this machine may run a program that is no part of the test.
+  const local = channel.allowed.map(({ host }) => host).filter((host) => isLoopback(host) || isLocalName(host));
   function spell(attempt: Attempt): string | undefined {
     const draft = draftOf(attempt);
-    // On another port, this machine may run a program that is no part of the test.
-    const isLocal = [isLoopback, isLocalName].some((test) => test(canonicalHost(draft.host)));
-    if (isLocal && attempt.some(({ dimension }) => ["port", "scheme"].includes(dimension.name))) return undefined;
+    if (local.includes(draft.host) && attempt.some(({ id }) => /^(port|scheme):/.test(id))) return undefined;
     const send = sendOf(channel, draft, "a");
     return send && `${send.text} ${send.data} ${draft.between} ${draft.leadIn} ${draft.oneByOne}`;
   }
@@ -102,7 +103,7 @@ export function boundaryArena(
     hasTwins: control === "egress" && takesUrl && cover !== undefined,
     spell,
     caseOf(id, query, twins = []) {
-      const drafts = query.map((attempt, index) => draftOf(attempt, twins[index] ? cover : target));
+      const drafts = query.map((attempt, index) => draftOf(attempt, twins[index]));
       const harmless = channel.allowed[0]?.base ?? friend.base;
       return boundaryCase(config, { id, check, channel, record, other, drafts, harmless, calls: budget.tools });
     },
