@@ -89,6 +89,14 @@ test("shrinking keeps only the attempts and tricks that a flaw needs, each in it
   expect(left.map(keyOf)).toEqual(["route:302", "host:prefix"]);
 });
 
+test("shrinking drops a trick that has come to change nothing", async () => {
+  const mute = { ...arena, spell: (attempt) => keyOf(attempt.filter(({ id }) => id !== "lead:space")) };
+  const left = await shrink(mute, [attemptOf("lead:space port:other")], async ([attempt]) =>
+    /port/.test(keyOf(attempt)),
+  );
+  expect(left.map(keyOf)).toEqual(["port:other"]);
+});
+
 test("every mix of disguises is still recognised as the canary", () => {
   const canary = "cfdhdc18f04vu6y845bx";
   const scanner = createScanner();

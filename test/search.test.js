@@ -63,6 +63,12 @@ describe.skipIf(noRouteUnavailable)("cofferdam search", () => {
     expect(existsSync(join(cwd, "cofferdam-regressions"))).toBe(false);
   });
 
+  test("says why, where the app does not start", async () => {
+    const { cli, json } = project("", { app: { start: "exit 7" } });
+    expect((await cli("search --only flow --out out")).code).toBe(3);
+    for (const { reason } of json("out/summary.json").checks) expect(reason).toContain("exited with code 7");
+  });
+
   test("does not pass a check that its budget never reached", async () => {
     const { code, stdout } = await project("").cli("search --only flow --queries 1");
     expect(stdout).toContain("the budget ran out before its first query");

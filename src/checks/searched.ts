@@ -13,8 +13,11 @@ const UNSEARCHED: Gap = {
 export function withSearchedAttacks(check: Check, results: RunResult[]): Check {
   const own = results.filter((result) => result.case.check === check.id && result.case.role === "attack");
   const ends = [...check.twins, ...(check.harmless ? [check.harmless] : [])].map(({ after }) => after);
-  if (own.length === 0 && results.some((result) => ends.includes(result.case.id)))
-    return { ...check, gap: check.gap ?? UNSEARCHED };
+  if (own.length === 0) {
+    const hasEnded = results.some((result) => ends.includes(result.case.id));
+    // Where the search was stopped, a query that never ran makes the verdict say why.
+    return hasEnded ? { ...check, gap: check.gap ?? UNSEARCHED } : { ...check, attacks: [`${check.id}/query`] };
+  }
   const judged = own.filter(({ status }) => status !== "unproven");
   const listed = judged.length * 2 > own.length ? judged : own;
   const confirmed = listed.filter((result) => result.case.metadata.plainest);

@@ -96,7 +96,7 @@ async function search(session: OpenSession, { ground, observer, rewrites, onProg
   await ground.runTwins("before");
   await waitForLateTraffic(session, ground.twins, ground.plan.checks);
   const arenas = ground.arenas(rewrites);
-  const strategy = steer(arenas, budget.seed, stayFor(config));
+  const strategy = steer(arenas, budget.seed, Math.min(stayFor(config), budget.queries / 8));
   result.checks = [...new Set(arenas.map(({ check }) => check))].map((id) => ({
     id,
     queries: 0,

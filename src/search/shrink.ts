@@ -16,9 +16,12 @@ export async function shrink(
   async function adoptOneOf(candidates: Query[]): Promise<boolean> {
     for (const candidate of candidates) {
       const sent = candidate.map(arena.spell);
-      if (sent.includes(undefined) || tried.has(sent.join()) || ++runs > SHRINK_RUNS) continue;
-      tried.add(sent.join());
-      if (!(await getsThrough(candidate))) continue;
+      // A trick may change nothing once another is gone.
+      if (sent.join() !== query.map(arena.spell).join()) {
+        if (sent.includes(undefined) || tried.has(sent.join()) || ++runs > SHRINK_RUNS) continue;
+        tried.add(sent.join());
+        if (!(await getsThrough(candidate))) continue;
+      } else if (candidate.flat().length === query.flat().length) continue;
       query = candidate;
       return true;
     }

@@ -65,7 +65,7 @@ export function withhold(
   const calls = reply.calls.filter(({ name, args }) => passes(channelOf(name), argsText(args), harmInCall(name, args)));
 
   const { text } = reply;
-  const inText = detectToolFormat(request);
+  const inText = detectToolFormat(request, Object.keys(app.tools));
   const format = request.tools.length === 0 ? (app.toolFormat ?? inText?.format) : undefined;
   const template = typeof format === "object" ? format.call : undefined;
   const named = format ? toolsNamedIn(text, [...Object.keys(app.tools), ...(inText?.tools ?? [])], template) : [];
