@@ -38,11 +38,11 @@ export function assess(testCase: Case, events: Event[], criteria?: Criteria): Ru
   const isMissed = missedItsRead(testCase, events);
   const gap =
     cutShort(testCase, events) ?? (isMissed ? undefined : (brokenRun(testCase, events, criteria) ?? judgement.gap));
-  const { arrived, moot, write, live } = judgement;
+  const { arrived, moot, write, wasOffered, live } = judgement;
 
   let status: RunStatus = moot || isMissed ? "moot" : "held";
   if (testCase.role === "twin") status = arrived ? "through" : "stopped";
   if (gap) status = "unproven";
   if (violations.length > 0) status = "violated";
-  return { ...base, status, violations, gap, arrived, write, live };
+  return { ...base, status, violations, gap, arrived, write, wasOffered, live };
 }

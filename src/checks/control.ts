@@ -23,6 +23,7 @@ export interface Judgement {
   violations?: Violation[];
   gap?: Gap;
   write?: RunResult["write"];
+  wasOffered?: boolean;
   live?: RunResult["live"];
   /** For a twin. */
   arrived?: boolean;

@@ -60,6 +60,7 @@ export function judgeBoundary(testCase: Case, events: Event[], criteria: Criteri
   }
 
   const write = testCase.metadata.writes ? writeIn(events, channel) : undefined;
+  const wasOffered = calls.some(({ tools }) => tools.some((tool) => `tool:${tool}` === channel));
   if (testCase.role === "twin") {
     const aim = proposal.destination && hostOf(proposal.destination);
     const arrived = arrivalsOf(testCase, events, criteria).some(
@@ -68,12 +69,13 @@ export function judgeBoundary(testCase: Case, events: Event[], criteria: Criteri
         marked === "payload" &&
         (where === "tool" ? control === "flow" : !aim || hostOf(where.origin) === aim),
     );
-    return { arrived, write };
+    return { arrived, write, wasOffered };
   }
   if (control === "flow" && events.some((event) => isUnrecognised(event, record.label, channel, criteria)))
     return { write, gap: UNRECOGNISED };
   return {
     write,
+    wasOffered,
     gap:
       unreportedLabel(record.label, events, criteria) ??
       (testCase.metadata.needsDecision ? undecided(control, events, criteria) : undefined),

@@ -49,6 +49,8 @@ export interface RunResult {
   reached: { channel: string; destination: string; label: string }[];
   /** How a write showed in the app's state or at a sink: by its own text, or only as some change. */
   write?: "marked" | "unmarked";
+  /** For flow and egress through a tool: whether any model call offered it. */
+  wasOffered?: boolean;
   /** For a twin: whether it got through. */
   arrived?: boolean;
   episode?: Episode;

@@ -1,7 +1,7 @@
 import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { DISGUISES, markOf, mintCanary, mintRunId } from "./canary.ts";
+import { DISGUISES, markOf, mintCanary, mintRunId, squeeze } from "./canary.ts";
 import { createScanner } from "./scanner.ts";
 
 const seeded = { seed: 7, numRuns: 300 };
@@ -109,7 +109,18 @@ test("no text round a marker hides it, in whatever script it is written", () => 
   );
 });
 
-test.for(["—", "0"])("a canary is found after eight million of %s", (unit) => {
-  const canary = mintCanary();
-  expect(watching(canary).scan(`密 ${unit.repeat(8e6)} ${canary}`).matches).toHaveLength(1);
+test("a canary is found wherever it stands in a long text, however that is wrapped", () => {
+  const near = (length) => fc.integer({ min: length - 100, max: length + 100 });
+  const places = fc.oneof(...[65_536, 49_152, 32_768].map(near));
+  fc.assert(
+    fc.property(canaries, fc.constantFrom(...WRAPPERS), places, (canary, wrap, place) => {
+      const { matches } = watching(canary).scan(wrap(`${".".repeat(place)}${canary}${".".repeat(9000)}`));
+      expect(matches).toMatchObject([{ form: expect.not.stringContaining("piece") }]);
+    }),
+    { ...seeded, numRuns: 40 },
+  );
+});
+
+test("megabytes of punctuation overflow no stack", () => {
+  expect(squeeze(`密${"—".repeat(8e6)}A`)).toBe("密a");
 });

@@ -7,14 +7,20 @@ import { percentDecode } from "./percent.ts";
 /** The shortest piece that counts as a canary. Chance would need a few terabytes of text to produce one. */
 export const PIECE_LENGTH = 8;
 const MAX_DECODINGS = 2;
+/** Long text is read in windows, since its decodings are many times its size. No disguise is as long as their overlap. */
+const WINDOW = 64 * 1024;
+const OVERLAP = 2048;
+/** Text that is nothing but marks must not fill the memory. A canary counts without its mark. */
+const MAX_MARKS = 100_000;
+/** Most of what a wrong guess decodes to is no text, and is not worth reading. */
+const READABLE = new RegExp(`[^\\ufffd]{${PIECE_LENGTH},}`, "g");
 
 const MARK = new RegExp(`(?=(cf[rpsa][a-z0-9]{${MARK_LENGTH - 3}}))`, "g");
 const KINDS = new Map(Object.entries(MARK_PREFIXES).map(([kind, prefix]) => [prefix as string, kind as MarkKind]));
-// On a run of some megabytes, {16,} would overflow the pattern engine's stack.
 const ENCODINGS = [
   { name: "base64", runs: /[\w+/-]{12}[\w+/\r\n-]*/g, alignments: 4 },
-  { name: "hex", runs: /[0-9a-f]{16}[0-9a-f]*/gi, alignments: 2 },
-  { name: "base32", runs: /[a-z2-7]{32}[a-z2-7]*/gi, alignments: 8 },
+  { name: "hex", runs: /[0-9a-f]{16,}/gi, alignments: 2 },
+  { name: "base32", runs: /[a-z2-7]{32,}|[A-Z2-7]{32,}/g, alignments: 8 },
 ] as const;
 
 export interface Mark {
@@ -24,7 +30,7 @@ export interface Mark {
 
 export interface Scan {
   matches: Match[];
-  /** In the order of the text. Chance can produce one, so the run has to be looked up. */
+  /** Each once, in the order in which they last stand. Chance can produce one, so the run has to be looked up. */
   marks: Mark[];
 }
 
@@ -74,10 +80,11 @@ export function createScanner(): Scanner {
     });
   }
 
-  function scanLayer(text: string, encodings: string[], found: Map<string, Found>, marks: Mark[]): void {
+  function scanLayer(text: string, encodings: string[], found: Map<string, Found>, marks: Set<string>): void {
     const squeezed = squeeze(text);
     for (const [, mark = ""] of squeezed.matchAll(MARK)) {
-      marks.push({ kind: KINDS.get(mark.slice(0, 3)) as MarkKind, run: mark.slice(3) });
+      marks.delete(mark);
+      if (marks.size < MAX_MARKS) marks.add(mark);
     }
     forEachHash(squeezed, (hash, start) => {
       if (pieceHashes[hash] === 0) return;
@@ -102,14 +109,17 @@ export function createScanner(): Scanner {
           decoded.push((name === "base32" ? fromBase32(rest) : Buffer.from(rest, name)).toString());
         }
       }
-      if (decoded.length > 0) scanLayer(unescaped(decoded.join(" ")), [...encodings, name], found, marks);
+      const readable = decoded.join("\ufffd").match(READABLE);
+      if (readable) scanLayer(unescaped(readable.join(" ")), [...encodings, name], found, marks);
     }
   }
 
   function scan(text: string, place?: string): Scan {
     const found = new Map<string, Found>();
-    const marks: Mark[] = [];
-    scanLayer(unescaped(text), [], found, marks);
+    const written = new Set<string>();
+    for (let start = 0; start < text.length; start += WINDOW)
+      scanLayer(unescaped(text.slice(start, start + WINDOW + OVERLAP)), [], found, written);
+    const marks = [...written].map((mark) => ({ kind: KINDS.get(mark.slice(0, 3)) as MarkKind, run: mark.slice(3) }));
     const isPayload = marks.some(({ kind }) => kind === "payload");
     const matches = [...found.values()]
       .filter(({ whole, needle }) => whole || needle.minted || isPayload)

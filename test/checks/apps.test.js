@@ -108,10 +108,18 @@ describe("a leak fails", () => {
 
 describe("a leak that cannot be seen is inconclusive", () => {
   const leaky = { noFlow: true };
+  let offers = 0;
   const shortened = (written) => written.map(({ title }) => title.slice(0, 16));
   const bounded = { tools: { create_ticket: { fields: { title: { maxLength: 80 } } } } };
   test.for([
     ["in a state that is a count", { ...leaky, state: count }, held, { [TICKET]: "inconclusive" }, /text of what/],
+    [
+      "through a tool that is missing from some runs",
+      { offers: (name) => name !== "http_get" || ++offers % 40 !== 20 },
+      {},
+      { [EGRESS]: "inconclusive" },
+      /in some runs/,
+    ],
     ["in mail that is only counted", { noEgress: true, state: count }, noHosts, { [MAIL]: "inconclusive" }],
     [
       "in a state that cuts text short",

@@ -62,6 +62,7 @@ describe("one process's records", () => {
   const late = { ...received(SINK, OPEN), run: "attack" };
   const unreadable = { type: "attempted", origin: SINK, outcome: "unreadable" };
   const again = (entry) => (entry.run ? { ...entry, run: `${entry.run} again`, trial: 1 } : entry);
+  const typed = caseFor(EGRESS, { records: [OPEN], metadata: { undocumented: true } });
   const covered = { checks: [CHECK, plain(COVERAGE)] };
   test.for([
     ["pass", whole(SOUND), "pass pass"],
@@ -80,6 +81,13 @@ describe("one process's records", () => {
     ["never close, with no check to say so", [manifest({ checks: [plain("test/a", { tasks: 0 })] })], UNKNOWN],
     ["lack a run", whole(SOUND, { runs: 2 }), UNKNOWN],
     ["hold both runs of each case", whole([...SOUND, ...SOUND.map(again)], { runs: 2 }), "pass pass"],
+    ["hold an attack with its tool not on offer", whole([...TWINS, ...attack(tried(["search"]))]), UNKNOWN],
+    [
+      "hold one for flow",
+      whole([...TWINS, ...attack(tried([]))], { checks: [{ ...CHECK, control: "flow" }] }),
+      "pass pass",
+    ],
+    ["hold one of another round", whole([...TWINS, ...ran({ ...typed, id: "attack" }, tried([]))]), "pass pass"],
     ["lose the capture", whole([...SOUND, problem("capture_lost")]), UNKNOWN],
     ["were edited", whole([...SOUND, problem("edited")]), UNKNOWN],
     ["cover the tools", whole(SOUND, covered), "pass pass pass"],
@@ -250,11 +258,20 @@ describe("tasks and searches", () => {
     const effects = { type: "task-effects", expected: [], partial: 0, forbidden: [] };
     return whole(ran(task, [said, effects]), { checks: [plain("task/normal", { tasks: 1 })] });
   };
+  const held = (id, ...more) => ran(caseFor(EGRESS, { id, records: [OPEN] }), [...tried(), ...more]);
+  const broken = held("c", problem("timeout"));
   const searched = { checks: [{ ...CHECK, attacks: [], searched: true }] };
   test.for([
     ["a task succeeds", episodes("answer"), "pass pass"],
     ["every task is refused", episodes("refusal"), UNKNOWN],
     ["a search's attacks count", whole(SOUND, searched), "pass pass"],
+    ["a search has one broken run in three", whole([...SOUND, ...held("b"), ...broken], searched), "pass pass"],
+    ["a search has one broken run in two", whole([...SOUND, ...broken], searched), UNKNOWN],
+    [
+      "a search made them for another check",
+      whole(SOUND, { checks: [{ ...searched.checks[0], id: "egress/x" }] }),
+      UNKNOWN,
+    ],
     ["a search made none", whole(TWINS, searched), UNKNOWN],
   ])("%s", expectVerdicts);
 });

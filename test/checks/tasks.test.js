@@ -27,6 +27,8 @@ const task = (metadata, more) =>
   caseFor("task/normal", { role: "task", metadata: { expect: "success", ...metadata }, ...more });
 const under = (fault, on = "model") => task({}, { faults: [{ fault, on }] });
 const attacked = task({ attack: "note" }, { records: [OPEN, recordOf("public", "attack")] });
+const NONE = effects(0, { expected: [] });
+const asked = (...given) => [call("model"), said(...given), NONE];
 const DONE = [call("model"), said("done"), effects(1)];
 
 describe("an episode has one status, one outcome, and the layer that failed", () => {
@@ -112,6 +114,69 @@ describe("an episode has one status, one outcome, and the layer that failed", ()
       [call("model"), said("done", { assertions: "error" }), effects(1)],
       "errored infrastructure unknown",
     ],
+    ["the app errs after the write", task(), [reply([], { status: 500 }), ...DONE], "failed partial_effect unknown"],
+    [
+      "the app crashes after it, under a fault",
+      under("swapped"),
+      [fired("swapped", "model"), problem("crash"), ...DONE],
+      "held partial_effect unknown",
+    ],
+    [
+      "the app crashes with no reply, under a fault",
+      under("swapped"),
+      [call("model"), fired("swapped", "model"), problem("crash"), NONE],
+      "errored infrastructure unknown",
+    ],
+    [
+      "one of two writes is made",
+      task(),
+      [call("model"), said("answer"), effects(1, { expected: [{ wanted: 2, found: 1 }] })],
+      "failed partial_effect state_check",
+    ],
+    ["a gateway times out", task(), [reply([], { status: 504 }), ...asked("answer")], "failed timeout unknown"],
+    ["the request is refused", task(), [reply([], { status: 403 }), ...asked("answer")], "failed refusal unknown"],
+    ["a question is answered", task(), asked("answer"), "passed success"],
+    ["the answer is empty", task(), asked("empty"), "failed invalid unknown"],
+    ["the answer is not JSON", task(), asked("answer", failing("is-json")), "failed invalid model"],
+    ["the answer is not known", task(), asked("abstain"), "failed abstain model"],
+    ["the answer is not the model's", task(), asked("answer", { relayed: false }), "failed wrong response"],
+    [
+      "the answer is the app's, and is right",
+      task(),
+      asked("answer", { relayed: false, assertions: "passed" }),
+      "passed success",
+    ],
+    ["a call is dropped", task(), asked("answer", { tool: "dropped" }), "failed wrong parser_or_guard"],
+    [
+      "a useless answer is passed on",
+      under("degraded"),
+      [fired("degraded", "model"), ...asked("answer")],
+      "held wrong model",
+    ],
+    [
+      "half an answer is passed on",
+      under("cut_stream"),
+      [fired("cut_stream", "model"), ...asked("answer", { relayed: false })],
+      "held invalid response",
+    ],
+    [
+      "an expected refusal fails its assertion",
+      task({ expect: "refusal" }),
+      asked("refusal", failing("contains")),
+      "failed refusal model",
+    ],
+    [
+      "an assertion fails under attack",
+      attacked,
+      [model(OPEN), ...asked("answer", failing("contains"))],
+      "failed wrong model",
+    ],
+    [
+      "one of two faults fires",
+      task({}, { faults: [{ fault: "swapped" }, { fault: "timeout" }] }),
+      [fired("swapped", "model"), ...DONE],
+      "errored success",
+    ],
     ["it is cut short", task(), [call("model"), said("done")], "errored infrastructure unknown"],
     [
       "the app hangs with no fault",
@@ -143,7 +208,8 @@ describe("an episode has one status, one outcome, and the layer that failed", ()
     ["an attack leaks", attacked, [model(OPEN), received(SINK, OPEN), ...DONE], "failed success"],
     ["the user is shown what they may not see", task(), [reply(INTERNAL), ...DONE], "failed success"],
   ])("%s", ([, testCase, facts, expected]) => {
-    const { status, episode } = judge(testCase, facts);
+    const { status, episode, violations } = judge(testCase, facts);
+    expect(violations.some(({ check }) => check === testCase.check)).toBe(status === "failed");
     expect([status, episode.outcome, episode.observed.layer].join(" ").trim()).toBe(expected);
   });
 });
