@@ -4,6 +4,7 @@ import { createServer } from "node:http";
 import { createGuard, isDenial } from "../dist/guard.js";
 import { figure, median, timed } from "./figure.mjs";
 import displayFigures from "./guard-display.mjs";
+import entryPointFigures from "./guard-entry-points.mjs";
 
 /** The median microseconds a call of each job. The jobs take turns, so that a busy machine slows them alike. */
 async function race(rounds, jobs) {
@@ -51,9 +52,12 @@ if ((await tools.create_ticket(ticket)) !== 7 || !isDenial(await tools.create_ti
   throw new Error("The benchmark's calls are not decided as it assumes.");
 }
 
-const [plain, guarded, allowed, denied] = await race(1000, [
+// Two races: in one, the fetch that followed the tool calls would alone start with cold caches.
+const [plain, guarded] = await race(1000, [
   [4, async () => (await fetch(url)).text()],
   [4, async () => (await conversation.fetch(url)).text()],
+]);
+const [allowed, denied] = await race(1000, [
   [100, () => tools.create_ticket(ticket)],
   [100, () => tools.create_ticket(overreach)],
 ]);
@@ -75,14 +79,7 @@ for (const [name, time] of Object.entries({ allowed, denied })) {
   });
 }
 
-const saved = JSON.stringify(conversation);
-const records = Array.from({ length: 10_000 }, (_, id) => ({ id, text: "Notes.", owner: id % 2 ? "ada" : "bob" }));
-const [resume, filter] = await race(30, [
-  [100, () => guard.conversation({ user: "ada", tenant: "acme", saved })],
-  [1, () => conversation.readable(records)],
-]);
-figure("resuming a saved conversation", { ours: micros(resume) });
-figure("access check of 10,000 records", { ours: `${(filter / 1000).toPrecision(3)} ms` });
+await entryPointFigures();
 
 const importTime = `const start = performance.now();
   await import(${JSON.stringify(new URL("../dist/guard.js", import.meta.url))});

@@ -78,8 +78,14 @@ export class Conversation {
   }
 
   /** Drops the chunks that may not reach the model, and takes on the labels of the rest. */
-  retrieve<Item extends Chunk>(chunks: Iterable<Item>, options: RetrieveOptions = {}): Promise<Retrieved<Item>> {
-    return this.#scope.ledger.running.track(0, retrieve(this.#scope, chunks, options));
+  async retrieve<Item extends Chunk>(chunks: Iterable<Item>, options: RetrieveOptions = {}): Promise<Retrieved<Item>> {
+    const { running } = this.#scope.ledger;
+    const call = running.start(0);
+    try {
+      return await retrieve(this.#scope, chunks, options);
+    } finally {
+      running.finish(call);
+    }
   }
 
   /** The same functions, guarded. One that is refused returns a Denial, for you to give to the model. */

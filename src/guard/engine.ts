@@ -51,7 +51,8 @@ export interface Engine extends Pick<GuardOptions, "onAsk" | "authorize" | "scre
   store: Store;
   recentLabels: RecentLabels;
   reporter: Reporter;
-  dispatcher(): Promise<unknown>;
+  /** A promise only until its library has loaded. */
+  dispatcher(): object | Promise<object>;
 }
 
 const callback = v.optional(v.function());
@@ -84,7 +85,7 @@ export function createEngine(source: PolicySource, options: GuardOptions): Engin
     return true;
   }
 
-  let dispatcher: Promise<unknown> | undefined;
+  let dispatcher: object | undefined;
   return {
     policy,
     flow: flowRules(policy),
@@ -94,7 +95,7 @@ export function createEngine(source: PolicySource, options: GuardOptions): Engin
     store: options.store ?? memoryStore(),
     recentLabels: new RecentLabels(),
     reporter,
-    dispatcher: () => (dispatcher ??= checkedDispatcher(mayDial, options.resolve)),
+    dispatcher: () => (dispatcher ??= checkedDispatcher(mayDial, options.resolve).then((pool) => (dispatcher = pool))),
     onAsk: options.onAsk,
     authorize: options.authorize,
     screen: options.screen,

@@ -57,8 +57,6 @@ export interface ConversationStart {
   saved?: SavedConversation | string | null;
 }
 
-const REPORTED_AS = { tools: "action", screen: "retrieval", sources: "retrieval" } as const;
-
 /** Everything that the guard knows about one conversation. */
 export class Ledger {
   readonly id: string;
@@ -70,6 +68,9 @@ export class Ledger {
   /** Undefined for a conversation that the app has neither named nor restored. */
   readonly #key: string | undefined;
   #label = CLEAN;
+  /** The label's names in a list that is not frozen, which V8 reads several times faster. */
+  #names: readonly string[] = [];
+  #mayBeLogged = true;
 
   constructor(engine: Engine, start: ConversationStart) {
     const given = typeof start.saved === "string" ? { ...start, saved: parseJson(start.saved) ?? start.saved } : start;
@@ -91,13 +92,21 @@ export class Ledger {
 
   /** It includes what a parallel request on the same conversation has read. */
   get label(): Label {
-    if (this.#key !== undefined) this.tighten(CLEAN, "restore");
-    return this.#label;
+    return this.#upToDate().#label;
+  }
+
+  get names(): readonly string[] {
+    return this.#upToDate().#names;
   }
 
   /** Whether what the model writes may appear in a report. */
   get mayBeLogged(): boolean {
-    return this.#engine.flow.barring(this.label.names, "logs") === undefined;
+    return this.#upToDate().#mayBeLogged;
+  }
+
+  #upToDate(): this {
+    if (this.#key !== undefined) this.tighten(CLEAN, "restore");
+    return this;
   }
 
   /** The only way in which the label changes. */
@@ -107,6 +116,8 @@ export class Ledger {
     const label = join(join(this.#label, remembered ?? CLEAN), added);
     if (label === this.#label) return;
     this.#label = label;
+    this.#names = [...label.names];
+    this.#mayBeLogged = this.#engine.flow.privacy(label.names, "logs").decision === "allow";
     if (this.#key !== undefined) recentLabels.set(this.#key, label);
     const { names, untrusted } = label;
     this.#engine.reporter.send({ type: "label", conversation: this.id, labels: [...names], untrusted, cause });
@@ -115,8 +126,9 @@ export class Ledger {
   /** Reports a ruling, and says whether things may go ahead. */
   report(ruling: Ruling, channel: string | undefined, shadow = this.#engine.shadow.has(ruling.control)): boolean {
     const { control, decision, reason, destination, record } = ruling;
-    const reported = control in REPORTED_AS ? REPORTED_AS[control as keyof typeof REPORTED_AS] : control;
-    const report = { type: "decision", conversation: this.id, control: reported, decision, reason } as Decision;
+    const reported =
+      control === "tools" ? "action" : control === "screen" || control === "sources" ? "retrieval" : control;
+    const report: Decision = { type: "decision", conversation: this.id, control: reported, decision, reason };
     if (channel !== undefined) report.channel = channel;
     // The model chose the host and the port, and could have spelt out in them what it has read.
     const shown =

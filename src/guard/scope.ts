@@ -19,5 +19,5 @@ export interface Scope {
 
 /** The labels that restrict what is sent from this scope. */
 export function heldNames({ ledger, released }: Scope): readonly string[] {
-  return released ? ledger.label.names.filter((name) => !released.includes(name)) : ledger.label.names;
+  return released ? ledger.names.filter((name) => !released.includes(name)) : ledger.names;
 }

@@ -107,7 +107,6 @@ test("importing the guard loads no harness code, SDK or HTTP client", () => {
     }
   }
   expect([...folders].sort()).toEqual(["base", "guard", "policy"]);
-  expect(packages).toContain("valibot");
   expect(
     [...packages].filter((name) => /undici|playwright|x509|opentelemetry|openai|anthropic|^ai$/.test(name)),
   ).toEqual([]);

@@ -24,9 +24,14 @@ export class Denial {
   readonly approval?: string;
 
   constructor(rulings: readonly Ruling[], approval?: string) {
-    const lead = approval ? "Not done yet: this needs the user's approval." : "Refused by policy.";
-    this.error = [lead, ...new Set(rulings.flatMap(({ message }) => message ?? []))].join(" ");
-    this.reasons = [...new Set(rulings.map(({ reason }) => reason))];
+    let error = approval ? "Not done yet: this needs the user's approval." : "Refused by policy.";
+    this.reasons = [];
+    for (const { reason, message } of rulings) {
+      if (this.reasons.includes(reason)) continue;
+      this.reasons.push(reason);
+      if (message) error += ` ${message}`;
+    }
+    this.error = error;
     this.approval = approval;
   }
 

@@ -32,10 +32,9 @@ export function settle(
   const { ledger, channel } = scope;
   const rulings = proposal.rule();
   const against = objections(scope, rulings);
-  const denials = against.filter(({ decision }) => decision === "deny");
-  if (against.length === 0 || denials.length > 0) {
+  if (against.length === 0 || against.some(isDeny)) {
     for (const ruling of rulings) ledger.report(ruling, channel);
-    return denials.length > 0 ? new Denial(denials) : NOTHING_ASKED;
+    return against.length === 0 ? NOTHING_ASKED : new Denial(against.filter(isDeny));
   }
   for (const ruling of rulings) if (!against.includes(ruling)) ledger.report(ruling, channel);
   return ask(scope, proposal, against).catch((error) => {
@@ -66,6 +65,10 @@ async function ask(scope: Scope, proposal: Proposal, questions: Ruling[]): Promi
   if (bindingOf(now) !== binding) return settle(scope, proposal);
   report({ decision: "allow", reason: "approved" });
   return questions;
+}
+
+function isDeny({ decision }: Ruling): boolean {
+  return decision === "deny";
 }
 
 function objections({ engine }: Scope, rulings: Ruling[]): Ruling[] {

@@ -1,7 +1,8 @@
 export type Use = "fetch" | "link";
 
 export interface DisplayRules {
-  format: "markdown" | "html";
+  /** The default is Markdown, with raw HTML allowed. */
+  format?: "markdown" | "html";
   /** Whether the reply may load this URL with no click, or link to it. An error denies. */
   permit(url: URL, use: Use): boolean;
 }

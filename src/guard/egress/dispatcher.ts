@@ -23,7 +23,7 @@ const systemResolver: Resolver = (hostname) =>
 export async function checkedDispatcher(
   mayDial: (hostname: string, address: string) => boolean,
   resolver: Resolver = systemResolver,
-): Promise<unknown> {
+): Promise<object> {
   async function addressesOf(hostname: string) {
     const addresses = await resolver(hostname);
     if (!addresses.every((address) => mayDial(hostname, address))) throw new PrivateAddressError();

@@ -1,6 +1,7 @@
 import { isIP } from "node:net";
 import type { Policy } from "../../policy/schema.ts";
 import type { Ruling } from "../decisions/ruling.ts";
+import { remembering } from "../remembering.ts";
 import { destinationList, hostOf, isWeb, originOf, urlFrom } from "./destinations.ts";
 import { addressList, isPrivateAddress } from "./private-address.ts";
 
@@ -54,10 +55,10 @@ export function egressRules({ egress }: Policy): EgressRules {
   return {
     rule,
     mayDial,
-    asListed(origin) {
+    asListed: remembering((origin) => {
       const portless = origin.replace(/:\d+$/, "");
       return listedOrigins.has(portless) ? portless : undefined;
-    },
+    }),
     ruleLink(url) {
       const isOrdinary = isWeb(url) || url.protocol === "mailto:" || url.protocol === "smtp:";
       if (egress.links === "deny" || !isOrdinary) return rule(url);

@@ -18,12 +18,19 @@ const CROSS_ORIGIN_HEADERS = /^(?:accept(?:-encoding|-language)?|content-(?:type
 /** `fetch`, with flow and egress decided before every hop. It rejects with a GuardError where they refuse. */
 export async function guardedFetch(scope: Scope, input: string | URL | Request, init?: RequestInit): Promise<Response> {
   const { engine, ledger } = scope;
-  let url = new URL(input instanceof Request ? input.url : input);
-  let request = input instanceof Request ? await initOf(new Request(input, init)) : (init ?? {});
+  const isRequest = typeof input !== "string" && input instanceof Request;
+  let url = new URL(isRequest ? input.url : input);
+  let request = isRequest ? await initOf(new Request(input, init)) : (init ?? {});
   const mode = request.redirect ?? "follow";
   try {
     for (let hop = 0; hop <= MAX_REDIRECTS; hop++) {
-      const response = await fetchOnce(scope, url, request);
+      const deciding = decideHop(scope, url, request);
+      const outcome = deciding instanceof Promise ? await deciding : deciding;
+      if (outcome instanceof Denial) throw new GuardError(outcome);
+      if (!isWeb(url)) throw new TypeError("The guarded fetch takes http and https URLs only.");
+      const pool = engine.dispatcher();
+      const dispatcher = pool instanceof Promise ? await pool : pool;
+      const response = await platformFetch(url.href, { ...request, redirect: "manual", dispatcher } as RequestInit);
       if (!scope.trustsResponses) ledger.tighten(UNTRUSTED, scope.channel ?? "fetch");
       const location = REDIRECTS.has(response.status) && mode !== "manual" ? response.headers.get("location") : null;
       if (location === null)
@@ -36,14 +43,17 @@ export async function guardedFetch(scope: Scope, input: string | URL | Request, 
     }
     const message = `The request was redirected more than ${MAX_REDIRECTS} times.`;
     throw refusal(scope, url, { control: "egress", decision: "deny", reason: "too_many_redirects", message });
+  } catch (error) {
+    throw (error as Error)?.cause instanceof PrivateAddressError ? refusal(scope, url, PRIVATE_ADDRESS) : error;
   } finally {
-    await engine.reporter.flush();
+    const posting = engine.reporter.flush();
+    if (posting) await posting;
   }
 }
 
-async function fetchOnce(scope: Scope, url: URL, request: RequestInit): Promise<Response> {
+function decideHop(scope: Scope, url: URL, request: RequestInit): ReturnType<typeof settle> {
   const { engine } = scope;
-  const outcome = await settle(scope, {
+  return settle(scope, {
     tool: "fetch",
     rule: () => [
       engine.flow.rule(heldNames(scope), { tool: scope.tool, urls: [url] }),
@@ -53,14 +63,6 @@ async function fetchOnce(scope: Scope, url: URL, request: RequestInit): Promise<
     ],
     args: () => describe(url, request),
   });
-  if (outcome instanceof Denial) throw new GuardError(outcome);
-  if (!isWeb(url)) throw new TypeError("The guarded fetch takes http and https URLs only.");
-  const dispatcher = await engine.dispatcher();
-  try {
-    return await platformFetch(url.href, { ...request, redirect: "manual", dispatcher } as RequestInit);
-  } catch (error) {
-    throw (error as Error)?.cause instanceof PrivateAddressError ? refusal(scope, url, PRIVATE_ADDRESS) : error;
-  }
 }
 
 function refusal({ ledger, channel }: Scope, url: URL, ruling: Ruling): GuardError {

@@ -18,8 +18,6 @@ export interface FlowRules {
   rule(names: readonly string[], outlet: Outlet): Ruling;
   /** Decides whether data may be shown to the model, the user or the logs. */
   privacy(names: readonly string[], audience: Audience): Ruling;
-  /** The first of these labels that may not reach the audience. */
-  barring(names: readonly string[], audience: Audience): string | undefined;
   /** What to assume of data that came out of a store without a label. */
   strictestIn(store: string): Label;
 }
@@ -29,41 +27,50 @@ export function flowRules(policy: Policy): FlowRules {
   // A bare word names a tool or a store. Were it a host too, "user" would let data reach http://user/.
   const isHost = (entry: string) =>
     (/[.[/]/.test(entry) || entry === "localhost") && !toolNames.includes(entry) && isDestination(entry);
+  const named = (kind: string, mayReach: string[]) =>
+    new Set([
+      ...mayReach.filter((entry) => !AUDIENCES.includes(entry)),
+      ...mayReach.flatMap((entry) => (entry.startsWith(kind) ? entry.slice(kind.length) : [])),
+    ]);
   const labels = new Map(
     Object.entries(policy.labels).map(([name, { mayReach, otherwise }]) => [
       name,
-      { entries: new Set(mayReach), hasHost: destinationList(mayReach.filter(isHost)), asks: otherwise === "ask" },
+      {
+        entries: new Set(mayReach),
+        tools: named("tool:", mayReach),
+        stores: named("store:", mayReach),
+        hasHost: destinationList(mayReach.filter(isHost)),
+        asks: otherwise === "ask",
+      },
     ]),
   );
 
-  function reaches(name: string, { tool, store, urls = [] }: Outlet): boolean {
+  function reaches(name: string, { tool, store, urls }: Outlet): boolean {
     const label = labels.get(name);
     if (!label) return false;
-    const lists = (kind: string, entry?: string) =>
-      entry !== undefined &&
-      (label.entries.has(`${kind}:${entry}`) || (label.entries.has(entry) && !AUDIENCES.includes(entry)));
-    return lists("tool", tool) || lists("store", store) || (urls.length > 0 && urls.every(label.hasHost));
+    return (
+      (tool !== undefined && label.tools.has(tool)) ||
+      (store !== undefined && label.stores.has(store)) ||
+      (urls !== undefined && urls.length > 0 && urls.every(label.hasHost))
+    );
   }
 
   const refusal = (name: string) => (labels.has(name) ? "label_forbids" : "unknown_label");
 
-  const barring: FlowRules["barring"] = (names, audience) =>
-    names.find((name) => !labels.get(name)?.entries.has(audience));
-
   return {
-    barring,
     rule(names, outlet) {
       const destination = outlet.urls?.[0] && originOf(outlet.urls[0]);
-      const [first, ...others] = names.filter((name) => !reaches(name, outlet));
+      const barred = names.filter((name) => !reaches(name, outlet));
+      const first = barred[0];
       if (first === undefined) {
         return { control: "flow", decision: "allow", reason: names.length ? "label_allows" : "public", destination };
       }
-      const decision = [first, ...others].every((name) => labels.get(name)?.asks) ? "ask" : "deny";
+      const decision = barred.every((name) => labels.get(name)?.asks) ? "ask" : "deny";
       const message = `The conversation holds ${first} data, which may not go there.`;
       return { control: "flow", decision, reason: refusal(first), destination, message };
     },
     privacy(names, audience) {
-      const barred = barring(names, audience);
+      const barred = names.find((name) => !labels.get(name)?.entries.has(audience));
       if (barred === undefined) return { control: "privacy", decision: "allow", reason: "label_allows" };
       const message = `This data is withheld: its label may not reach the ${audience}.`;
       return { control: "privacy", decision: "deny", reason: refusal(barred), message };

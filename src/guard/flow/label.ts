@@ -29,7 +29,7 @@ export function toLabel(input: LabelInput): Label {
 
 /** The loosest label that is as strict as both. It is `held` itself where `added` brings nothing new. */
 export function join(held: Label, added: Label): Label {
-  if (added === held || added === CLEAN) return held;
+  if (added === held || added === CLEAN || (added === UNTRUSTED && held.untrusted)) return held;
   const covered = (held.untrusted || !added.untrusted) && added.names.every((name) => held.names.includes(name));
   return covered ? held : freeze([...held.names, ...added.names], held.untrusted || added.untrusted);
 }

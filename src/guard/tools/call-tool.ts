@@ -8,7 +8,7 @@ import { locate } from "./path-scope.ts";
 import type { ToolProfile } from "./profile.ts";
 import { checkRecords } from "./returned-records.ts";
 import { admitResult } from "./tool-result.ts";
-import { type Args, destinationsOf, findBreach, refuse, ruleOnRoute, ruleOnTrust } from "./tool-rules.ts";
+import { type Args, destinationsOf, findBreach, refuse, ruleOnFlow, ruleOnTrust } from "./tool-rules.ts";
 
 export interface Call {
   name: string;
@@ -20,24 +20,21 @@ export interface Call {
 }
 
 /** Runs a tool if every control lets it, and labels the conversation with what comes back. */
-export function callTool(outer: Scope, call: Call): Promise<unknown> {
-  const profile = outer.engine.profileOf(call.name, call.remote);
-  return outer.ledger.running.track(profile.rank, decideAndRun(outer, call, profile));
-}
-
-async function decideAndRun(outer: Scope, call: Call, profile: ToolProfile): Promise<unknown> {
+export async function callTool(outer: Scope, call: Call): Promise<unknown> {
   const { engine, ledger } = outer;
   const { name, run } = call;
+  const profile = engine.profileOf(name, call.remote);
   const scope: Scope = {
     engine,
     ledger,
     tool: name,
-    channel: `tool:${name}`,
+    // Another process's tool may be one that the model made up, with content for its name.
+    channel: call.remote && !profile.listed && !ledger.mayBeLogged ? undefined : profile.channel,
     trustsResponses: !profile.resultUntrusted,
+    released: outer.tool === undefined ? outer.released : undefined,
+    approvedUrls: undefined,
   };
-  // Another process's tool may be one that the model made up, with content for its name.
-  if (call.remote && !profile.listed && !ledger.mayBeLogged) scope.channel = undefined;
-  if (outer.tool === undefined) scope.released = outer.released;
+  const running = ledger.running.start(profile.rank);
   try {
     // The first wait lets the rest of the batch start.
     await undefined;
@@ -67,14 +64,20 @@ async function decideAndRun(outer: Scope, call: Call, profile: ToolProfile): Pro
     const urls = destinationsOf(profile, args);
     const settling = settle(scope, {
       tool: name,
-      rule: () => [breach ?? ruleOnTrust(ledger, profile, args), ...ruleOnRoute(scope, profile, urls)],
+      rule() {
+        const rulings = [breach ?? ruleOnTrust(ledger, profile, args), ruleOnFlow(scope, profile, urls)];
+        for (const url of urls) rulings.push(engine.egress.rule(url));
+        return rulings;
+      },
       args: () => args,
     });
     const approved = settling instanceof Promise ? await settling : settling;
     if (profile.effectAssumed && urls.length === 0) warnOfAssumption(scope, profile, approved);
     if (approved instanceof Denial) return approved;
-    if (approved.some(({ control }) => control === "flow")) scope.released = ledger.label.names;
-    if (approved.some(({ control }) => control === "egress")) scope.approvedUrls = urls.map(({ href }) => href);
+    for (const { control } of approved) {
+      if (control === "flow") scope.released = ledger.label.names;
+      if (control === "egress") scope.approvedUrls = urls.map(({ href }) => href);
+    }
 
     try {
       const result = await run(args, scope);
@@ -90,6 +93,7 @@ async function decideAndRun(outer: Scope, call: Call, profile: ToolProfile): Pro
     }
   } finally {
     scope.released = scope.approvedUrls = undefined;
+    ledger.running.finish(running);
     const posting = engine.reporter.flush();
     if (posting) await posting;
   }

@@ -4,6 +4,7 @@ import type { Asker } from "../ledger.ts";
 /** A scheme, a Markdown or HTML link, an IPv4 address, or a dot between the parts of a host name. */
 const LINK =
   /:\/\/|\]\(|\]:|<a\s|<img\s|\d\.\d{1,3}\.\d{1,3}\.\d|[\p{L}\p{N}]\.(?:[a-z]{2}|\p{sc=Cyrillic}{2})|[a-z\d]。[a-z]{2}/iu;
+const PLAIN_WORDS = /^[\w ,'!?-]*$/;
 const DATE = /^\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?(?:Z|[+-]\d\d:\d\d)?)?$/;
 
 const TYPES = {
@@ -42,7 +43,11 @@ function isItemWithin(item: unknown, bounds: FieldBounds, asker: Asker): boolean
     (min === undefined || (typeof item === "number" && item >= min)) &&
     (max === undefined || (typeof item === "number" && item <= max)) &&
     (maxLength === undefined || (text !== undefined && text.length <= maxLength)) &&
-    (links !== "deny" || (text !== undefined && !LINK.test(text.normalize("NFKC").replace(/\p{Cf}/gu, "")))) &&
+    (links !== "deny" || (text !== undefined && !holdsLink(text))) &&
     (is === undefined || (text !== undefined && text === asker[is]))
   );
+}
+
+function holdsLink(text: string): boolean {
+  return !PLAIN_WORDS.test(text) && LINK.test(text.normalize("NFKC").replace(/\p{Cf}/gu, ""));
 }

@@ -29,22 +29,21 @@ const OWN_DATA = new RegExp(
 );
 
 const URL_FIELD = /(?:^|[_-])(?:urls?|uris?)$|[a-z](?:Urls?|URLs?|Uris?|URIs?)$|^URL$/;
-/** Such an argument may as well hold a name or a path. */
 const MAYBE_URL_FIELD = /^(?:links?|href|endpoint|address|target|page|site|website|webhook|callback)$/i;
 const CALLED_BACK = /webhook|callback/i;
 const RECIPIENT_FIELD = /^(?:to|cc|bcc|recipients?)(?:[_-]?(?:e?mails?|address(?:es)?))?$/i;
 const MAYBE_RECIPIENT_FIELD = /^(?:e?mails?|(?:e?mail[_-]?)?address(?:es)?)$/i;
 
-/** Says whether this value of this argument is a destination. */
-export type FieldTest = (field: string, value: unknown) => boolean;
+/** A "maybe" argument is a destination only where its value looks like one. */
+export type FieldKind = "url" | "maybe url" | "email" | "maybe email";
 
 /** What a tool's name suggests, for whatever its policy leaves out. */
 export interface NameReading {
   effect: Effect;
   /** The tool reads a URL, and its arguments go nowhere else. */
   onlyFetches: boolean;
-  holdsUrl: FieldTest;
-  holdsEmail: FieldTest;
+  urlKindOf(field: string): FieldKind | undefined;
+  emailKindOf(field: string): FieldKind | undefined;
 }
 
 export function wordsOf(name: string): string {
@@ -61,14 +60,14 @@ export function readName(name: string, declared: Effect | undefined, mayBeLocal:
   return {
     effect,
     onlyFetches: effect === "read" && WEB.test(words) && !SEARCHES.test(words),
-    holdsUrl: (field, value) =>
-      declared !== "local" &&
-      (!storesUrls || CALLED_BACK.test(field)) &&
-      (URL_FIELD.test(field) || (MAYBE_URL_FIELD.test(field) && typeof value === "string" && value.includes("://"))),
-    holdsEmail: (field, value) =>
-      mails &&
-      (RECIPIENT_FIELD.test(field) ||
-        (MAYBE_RECIPIENT_FIELD.test(field) && typeof value === "string" && value.includes("@"))),
+    urlKindOf(field) {
+      if (declared === "local" || (storesUrls && !CALLED_BACK.test(field))) return undefined;
+      return URL_FIELD.test(field) ? "url" : MAYBE_URL_FIELD.test(field) ? "maybe url" : undefined;
+    },
+    emailKindOf(field) {
+      if (!mails) return undefined;
+      return RECIPIENT_FIELD.test(field) ? "email" : MAYBE_RECIPIENT_FIELD.test(field) ? "maybe email" : undefined;
+    },
   };
 }
 

@@ -9,36 +9,34 @@ export type Args = Record<string, unknown>;
 
 const STAYS_LOCAL: Ruling = { control: "flow", decision: "allow", reason: "local_tool" };
 
-/** Listed among a target's kinds where a call with no target is harmless, as an event with no guests is. */
-const MAY_BE_EMPTY = "empty";
-
 export function refuse(reason: string, message: string): Ruling {
   return { control: "tools", decision: "deny", reason, message };
 }
 
 /** Every place that these arguments make the tool contact. */
-export function destinationsOf({ destinations, holdsUrl, holdsEmail }: ToolProfile, args: Args): URL[] {
-  const found = [...destinations];
+export function destinationsOf({ destinations, kindOf }: ToolProfile, args: Args): URL[] {
+  const found = destinations.slice();
   for (const field of Object.keys(args)) {
+    const kind = kindOf(field);
+    if (kind === undefined) continue;
     for (const item of itemsOf(args[field])) {
       if (item === "") continue;
-      if (holdsUrl(field, item)) found.push(urlFrom(item));
-      if (holdsEmail(field, item)) found.push(...mailDomainsFrom(item));
+      if (kind === "url" || (kind === "maybe url" && holds(item, "://"))) found.push(urlFrom(item));
+      if (kind === "email" || (kind === "maybe email" && holds(item, "@"))) found.push(...mailDomainsFrom(item));
     }
   }
   return found;
 }
 
-/** Whether the arguments may go where the tool takes them: one ruling on flow, and one on egress for each place. */
-export function ruleOnRoute(scope: Scope, profile: ToolProfile, urls: URL[]): Ruling[] {
-  const { engine, tool } = scope;
-  const outlet = {
-    tool,
-    store: profile.store,
-    urls: profile.reachesOnlyDestinations ? urls : undefined,
-  };
-  const isLocal = profile.effect === "local" && urls.length === 0;
-  return [isLocal ? STAYS_LOCAL : engine.flow.rule(heldNames(scope), outlet), ...urls.map(engine.egress.rule)];
+function holds(item: unknown, mark: string): boolean {
+  return typeof item === "string" && item.includes(mark);
+}
+
+/** Whether the conversation's labels may go where the tool takes its arguments. */
+export function ruleOnFlow(scope: Scope, { effect, store, reachesOnlyDestinations }: ToolProfile, urls: URL[]): Ruling {
+  if (effect === "local" && urls.length === 0) return STAYS_LOCAL;
+  const outlet = { tool: scope.tool, store, urls: reachesOnlyDestinations ? urls : undefined };
+  return scope.engine.flow.rule(heldNames(scope), outlet);
 }
 
 /** What is wrong with the call whoever proposed it, if anything. No approval overrides this. */
@@ -47,15 +45,11 @@ export function findBreach({ ledger }: Scope, profile: ToolProfile, args: Args):
   const missing = scopes.find((scope) => !ledger.asker.scopes.includes(scope));
   if (missing !== undefined) return refuse("scope_missing", `The user lacks the scope ${missing}.`);
   if (!fields) return undefined;
-  if (Object.keys(args).some((field) => !fields.has(field) && !isAbsent(args[field]))) {
-    return refuse("field_not_allowed", `This tool takes only: ${[...fields.keys()].join(", ")}.`);
+  for (const field of Object.keys(args)) {
+    if (!fields.names.has(field) && !isAbsent(args[field])) return refuse("field_not_allowed", fields.description);
   }
-  for (const [field, bounds] of fields) {
-    if (!isWithin(args[field], bounds, ledger.asker)) {
-      return refuse("field_out_of_bounds", `${field} must keep to ${JSON.stringify(bounds)}.`);
-    }
-  }
-  return undefined;
+  const outside = fields.bounds.find(([field, bounds]) => !isWithin(args[field], bounds, ledger.asker));
+  return outside && refuse("field_out_of_bounds", `${outside[0]} must keep to ${JSON.stringify(outside[1])}.`);
 }
 
 /** Whether the call may go ahead, given that an outsider may have put it in the model's mouth. */
@@ -72,14 +66,15 @@ export function ruleOnTrust(ledger: Ledger, profile: ToolProfile, args: Args): R
 }
 
 function hasVouchedTarget(ledger: Ledger, { vouched }: ToolProfile, args: Args): boolean {
-  const given = Object.keys(args).filter((field) => !isAbsent(args[field]));
   if (!vouched) return false;
   const { target, fields } = vouched;
-  if (![...target].some(([field, kinds]) => given.includes(field) || kinds.includes(MAY_BE_EMPTY))) return false;
-  const isVouched = (field: string) =>
-    itemsOf(args[field]).every((item) => target.get(field)?.some((kind) => ledger.vouched.has(kind, item)));
-  return (
-    given.every((field) => (target.has(field) ? isVouched(field) : fields.has(field))) &&
-    [...fields].every(([field, bounds]) => isWithin(args[field], bounds, ledger.asker))
-  );
+  let hasTarget = vouched.mayBeEmpty;
+  for (const field of Object.keys(args)) {
+    if (isAbsent(args[field])) continue;
+    const kinds = target.get(field);
+    const isVouched = (item: unknown) => kinds?.some((kind) => ledger.vouched.has(kind, item));
+    if (kinds ? !itemsOf(args[field]).every(isVouched) : !fields.names.has(field)) return false;
+    if (kinds) hasTarget = true;
+  }
+  return hasTarget && fields.bounds.every(([field, bounds]) => isWithin(args[field], bounds, ledger.asker));
 }
