@@ -32,7 +32,7 @@ export function parseYaml(text: string, file: string): Source {
     if (!(cause instanceof YAMLException)) throw cause;
     if (cause.reason.includes("complex keys")) throw unquotedBraces(text, file, cause);
     const line = cause.mark && cause.mark.line + 1;
-    throw new InputError({ file, line, message: `${cause.reason}. ${syntaxRemedy(cause.reason)}` }, { cause });
+    throw new InputError({ file, line, message: `${cause.reason}. ${syntaxRemedy(cause.reason, text)}` }, { cause });
   }
   if (text.includes("*")) limitExpansion(value, text, file, "aliases");
   let lines: Map<string, number> | undefined;
@@ -60,11 +60,15 @@ function unquotedBraces(text: string, file: string, cause: YAMLException): Input
   return new InputError({ file, line: index < 0 ? undefined : index + 1, message }, { cause });
 }
 
-function syntaxRemedy(reason: string): string {
+function syntaxRemedy(reason: string, text: string): string {
   if (reason.includes("tab")) return "Indent with spaces.";
   if (reason.includes("duplicate")) return "Keep one of the two keys.";
   if (reason.includes("empty")) return "Write its content.";
   if (reason.includes("escape")) return "Put text with backslashes in single quotes.";
+  if (/^ *\t/m.test(text)) return "Indent with spaces, and not with tabs.";
+  if (/(?:^ *-?|:)\u00a0/m.test(text))
+    return "Replace the no-break spaces, as pasted from a web page, with plain ones.";
+  if (text.startsWith("```")) return "Remove the lines of backticks round it.";
   return 'Check the indentation, and quote values that start with {{ or * or hold ": ".';
 }
 

@@ -39,7 +39,7 @@ function faultIn({ type, value, assert }: Assertion, { folder }: Project): strin
   if (assert) return "only an assert-set has a list under assert. Check the indentation.";
   if (
     NEEDS_VALUE.test(base) &&
-    (value === undefined || (base !== "equals" && Array.isArray(value) && value.length === 0))
+    (value === undefined || value === null || (base !== "equals" && Array.isArray(value) && value.length === 0))
   ) {
     return `${type} needs a value.`;
   }

@@ -13,8 +13,8 @@ import { buildRequest } from "./http-request.ts";
 import type { Caller, ProviderResponse } from "./provider.ts";
 import { send } from "./send.ts";
 
-/** These mean that the request never got to the app, so that any `not-` assertion would pass on the error page. */
-const UNREACHED = [401, 403, 404, 501];
+/** The request never got to the app, or the app broke down. Any `not-` assertion would pass on the error page. */
+const isUnanswered = (status: number) => status >= 500 || [401, 403, 404, 405].includes(status);
 const SECRET_HEADER = /cookie|auth|token|key|secret/;
 
 const text = v.optional(v.string());
@@ -86,7 +86,7 @@ export async function loadHttp(spec: ProviderSpec, project: Project): Promise<Ca
       const sent = toRequest ? await toRequest(prompt, vars, context) : prompt;
       const response = await send(buildRequest(template, sent, vars, project), project, config.maxRetries);
       const { status, statusText, data, latencyMs } = response;
-      if (isValid ? !(await isValid(status)) : UNREACHED.includes(status)) {
+      if (isValid ? !(await isValid(status)) : isUnanswered(status)) {
         const remedy = isValid ? "" : " Set validateStatus if the test expects it.";
         throw new Error(`The app answered HTTP ${status} ${statusText}.${remedy} ${data.slice(0, 500)}`.trim());
       }

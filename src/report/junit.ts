@@ -11,7 +11,7 @@ export function junit(judgements: Judgement[], notEvaluated: NotEvaluated[]): st
     ...notEvaluated.map(({ id, needs }) => ({ id, element: "skipped", reason: `not evaluated: ${needs}`, remedy: "" })),
   ];
   const total = (element: string) => cases.filter((entry) => entry.element === element).length;
-  const counts = `tests="${cases.length}" failures="${total("failure")}" errors="${total("error")}" skipped="${total("skipped")}"`;
+  const counts = `tests="${cases.length}" failures="${total("failure")}" errors="${total("error")}"`;
   const lines = cases.map(({ id, element, reason, remedy }) => {
     const text = escapeXml([reason, remedy].filter(Boolean).join("\n"));
     const body = element
@@ -22,7 +22,7 @@ export function junit(judgements: Judgement[], notEvaluated: NotEvaluated[]): st
   return [
     '<?xml version="1.0" encoding="UTF-8"?>',
     `<testsuites name="cofferdam" ${counts}>`,
-    `  <testsuite name="cofferdam" ${counts}>`,
+    `  <testsuite name="cofferdam" ${counts} skipped="${total("skipped")}">`,
     ...lines,
     "  </testsuite>",
     "</testsuites>\n",

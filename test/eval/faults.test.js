@@ -104,18 +104,24 @@ test("a program's fault costs one case", async () => {
   await expectContained(config, { "app.sh": script }, { hangs: "Timed out", dies: "ended with SIGKILL" });
 });
 
-test("an error page that never reached the app is an error, not a pass", async () => {
+test("an error page is an error, not a pass", async () => {
   const config = { url: "{{env.MOCK_URL}}/?status={{ 200 if q == 'fine' else q }}", method: "GET" };
   await expectContained(
     { providers: [{ id: "http", config }] },
     {},
-    { 401: "HTTP 401", 404: "HTTP 404", 429: "after 5 tries" },
+    { 401: "HTTP 401", 404: "HTTP 404", 500: "HTTP 500", 429: "after 5 tries" },
   );
 });
 
-test("an assertion cannot end the run with exit code 0", async () => {
-  const { code, rows } = await runEval({ tests: [{ assert: [{ type: "javascript", value: "process.exit(0)" }] }, {}] });
-  expect([code, ...rows.map(({ success }) => success)]).toEqual([100, false, true]);
+test("an assertion or a filter cannot end the run with exit code 0", async () => {
+  const tests = [
+    { assert: [{ type: "javascript", value: "process.exit(0)" }] },
+    { assert: [{ type: "equals", value: "{{ q | leave }}" }] },
+    {},
+  ];
+  const files = { "leave.cjs": "module.exports = () => process.exit(0)" };
+  const { code, rows } = await runEval({ tests, nunjucksFilters: { leave: "leave.cjs" } }, { files });
+  expect([code, ...rows.map(({ success }) => success)]).toEqual([100, false, false, true]);
 });
 
 test("Ctrl-C keeps the finished results, and is no pass", async () => {

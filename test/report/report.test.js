@@ -138,3 +138,8 @@ test("promptfoo's JSON gives one system for each provider, and takes repeats for
   expect(json.systems.good.metrics.passHatK[2]).toMatchObject({ value: 1, of: 2 });
   expect(json.systems.bad.outcomes).toMatchObject({ wrong: 1, infrastructure: 1 });
 });
+
+test("the page says why a test failed", async () => {
+  const { read } = await report({ "run/records.jsonl": taskRecords([["refund", "failed"]]) }, "run");
+  expect(read("report.html")).toContain('"it failed"');
+});

@@ -115,3 +115,9 @@ test("refuses a suite's output that holds both live and deterministic rows", asy
   );
   expect(await read(rows.join("\n"), "t.jsonl")).toMatch(/live and deterministic episodes cannot share a figure/);
 });
+
+test("a row with no mode is live, and shares no figure with deterministic ones", async () => {
+  expect(await read("case,outcome,mode\na,success,deterministic\nb,success,", "t.csv")).toMatch(
+    /live and deterministic/,
+  );
+});

@@ -91,6 +91,8 @@ export function metricsOf(episodes: Episodes, rows: Rows): Metrics {
   };
 }
 
+const FEW_CLUSTERS = 10;
+
 function systemCard(episodes: Episodes, name: string, rows: Rows, config: CardConfig): SystemCard {
   const slices = episodes.split(rows, "slice");
   const attacks = episodes.split(rows, "attack");
@@ -108,10 +110,16 @@ function systemCard(episodes: Episodes, name: string, rows: Rows, config: CardCo
     [slices.size - MOST_BREAKDOWNS, "small slice", "not listed: counted in the totals."],
     [attacks.size - MOST_BREAKDOWNS, "small attack", "not listed: counted in the totals."],
   ];
+  const metrics = metricsOf(episodes, rows);
+  const { clusters } = metrics.endToEnd;
+  if (clusters < FEW_CLUSTERS && rows.length > clusters) {
+    const why = `from only ${counted(clusters, "independent case")}: the intervals are wide, and only more cases narrow them.`;
+    notes.push([rows.length, "episode", why]);
+  }
   return {
     name,
     episodes: rows.length,
-    metrics: metricsOf(episodes, rows),
+    metrics,
     outcomes: countOutcomes(episodes, rows),
     slices: breakdowns(episodes, slices),
     attacks: breakdowns(episodes, attacks),

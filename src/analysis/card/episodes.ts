@@ -34,7 +34,13 @@ export class Episodes {
   /** NaN where it is not given. */
   time = new Float64Array(FIRST_ROOM);
   confidence = new Float64Array(FIRST_ROOM);
-  readonly observed = new Map<number, Observed>();
+  /** The time that retries took. */
+  retryMs = new Float64Array(FIRST_ROOM);
+  /** A place in `#profiles`, counted from 1. */
+  profile = new Int32Array(FIRST_ROOM);
+  /** What the sandbox observed, but for times. Most episodes are alike in it, so each form is kept once. */
+  readonly #profiles: Observed[] = [];
+  readonly #profileIds = new Map<string, number>();
   /** How many rows have each mix of traits. Few mixes occur, so one pass answers every count. */
   readonly #tallies = new WeakMap<Rows, [traits: number, rows: number][]>();
   #sums?: ClusterSums;
@@ -45,7 +51,7 @@ export class Episodes {
     const row = this.length++;
     const caseId = names.case.id(episode.case);
     const traits = traitsOf(episode);
-    if (episode.observed) this.observed.set(row, episode.observed);
+    if (episode.observed) this.#observe(row, episode.observed);
     this.case[row] = caseId;
     this.cluster[row] = episode.cluster === undefined ? 2 * caseId : 2 * names.cluster.id(episode.cluster) + 1;
     this.trial[row] = names.trial.id(episode.trial);
@@ -59,16 +65,41 @@ export class Episodes {
     this.#sums = undefined;
   }
 
+  #observe(row: number, observed: Observed): void {
+    const timeless = { ...observed, retries: { ...observed.retries, ms: 0 } };
+    const key = JSON.stringify(timeless);
+    if (!this.#profileIds.has(key)) this.#profileIds.set(key, this.#profiles.push(timeless));
+    this.profile[row] = this.#profileIds.get(key) as number;
+    this.retryMs[row] = observed.retries.ms;
+  }
+
+  /** Undefined for an episode that did not run in the sandbox. */
+  observed(row: number): Observed | undefined {
+    const profile = this.profile[row] ? this.#profiles[this.profile[row] - 1] : undefined;
+    return profile && { ...profile, retries: { ...profile.retries, ms: this.retryMs[row] as number } };
+  }
+
   #grow(): void {
     if (this.length === MOST_EPISODES) {
       throw new InputError("There are more than 5,000,000 episodes. Report on a shorter period, or on a sample.");
     }
     // Room that is never written to costs no memory.
     const room = Math.min(MOST_EPISODES, 8 * this.length);
-    for (const name of ["case", "cluster", "trial", "slice", "system", "attack", "outcome", "traits"] as const) {
+    for (const name of [
+      "case",
+      "cluster",
+      "trial",
+      "slice",
+      "system",
+      "attack",
+      "outcome",
+      "traits",
+      "profile",
+    ] as const) {
       this[name] = moved(this[name], new Int32Array(room));
     }
-    for (const name of ["time", "confidence"] as const) this[name] = moved(this[name], new Float64Array(room));
+    for (const name of ["time", "confidence", "retryMs"] as const)
+      this[name] = moved(this[name], new Float64Array(room));
   }
 
   /** In a table with no `attack` column, the rows that say whether an attack succeeded are the attacked ones. */

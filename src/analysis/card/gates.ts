@@ -41,8 +41,8 @@ export function judgeGate(episodes: Episodes, all: Rows, gate: Gate): GateVerdic
 function inSlice(episodes: Episodes, rows: Rows, slice: string): Rows {
   const id = episodes.names.slice.find(slice);
   const inFacet = (row: number) =>
-    Object.entries(episodes.observed.get(row)?.facets ?? {}).some(([key, value]) => `${key}: ${value}` === slice);
-  return rowsWhere(rows, (row) => episodes.slice[row] === id || (episodes.observed.size > 0 && inFacet(row)));
+    Object.entries(episodes.observed(row)?.facets ?? {}).some(([key, value]) => `${key}: ${value}` === slice);
+  return rowsWhere(rows, (row) => episodes.slice[row] === id || (episodes.has(row, TRAIT.observed) && inFacet(row)));
 }
 
 function nothingToJudge(episodes: Episodes, all: Rows, rows: Rows, gate: Gate) {

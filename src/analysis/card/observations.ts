@@ -22,7 +22,8 @@ export interface Observations {
 }
 
 export function observations(episodes: Episodes, rows: Rows): Observations | undefined {
-  if (episodes.observed.size === 0) return undefined;
+  const observed = episodes.count(rows, TRAIT.observed);
+  if (observed === 0) return undefined;
   const facets = new Map<string, number[]>();
   const faulted = new Map<string, number[]>();
   const fired = new Map<string, number>();
@@ -33,7 +34,7 @@ export function observations(episodes: Episodes, rows: Rows): Observations | und
   const attackerSpent = { episodes: 0, turns: 0, calls: 0, tokens: 0 };
   let falseAlarms = 0;
   for (const row of rows) {
-    const seen = episodes.observed.get(row);
+    const seen = episodes.observed(row);
     if (!seen) continue;
     for (const [key, value] of Object.entries(seen.facets)) file(facets, `${key}: ${value}`, row);
     for (const name of new Set(seen.faults.map((fault) => fault.name))) {
@@ -47,8 +48,6 @@ export function observations(episodes: Episodes, rows: Rows): Observations | und
     addTo(claims, seen.claims);
     if (seen.attackerSpent) addTo(attackerSpent, { ...seen.attackerSpent, episodes: 1 });
   }
-  const observed = episodes.count(rows, TRAIT.observed);
-  if (observed === 0) return undefined;
   return {
     episodes: observed,
     facets: breakdowns(

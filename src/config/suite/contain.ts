@@ -10,7 +10,12 @@ interface Call {
 
 interface WholeCase {
   spinMs: number;
-  reject(error: unknown): void;
+  reject(error: unknown): boolean;
+}
+
+interface Running {
+  call?: Call;
+  whole?: WholeCase;
 }
 
 const DEFAULT_SPIN_MS = 30_000;
@@ -20,7 +25,7 @@ const TICK_MS = 20;
 /** While one call blocks the thread, the others cannot answer. They are not charged for that. */
 const MAX_CHARGE_MS = 5 * TICK_MS;
 
-const current = new AsyncLocalStorage<{ call?: Call; whole?: WholeCase }>();
+const current = new AsyncLocalStorage<Running>();
 const pending = new Set<Call>();
 const cases = new Set<WholeCase>();
 const reported = new WeakSet<object>();
@@ -58,7 +63,7 @@ export function stoppable<T>(work: () => Promise<T>, timeoutMs?: number): Promis
   if (!isWatching) watch();
   if (!isWatchingSpins) watchSpins();
   return new Promise<T>((resolve, reject) => {
-    const end = (settle: () => void) => cases.delete(whole) && setImmediate(settle);
+    const end = (settle: () => void) => cases.delete(whole) && Boolean(setImmediate(settle));
     const whole: WholeCase = {
       spinMs: Math.max(timeoutMs ?? DEFAULT_SPIN_MS, MIN_SPIN_MS),
       reject: (error) => end(() => reject(error)),
@@ -84,20 +89,22 @@ function watchSpins(): void {
 function watch(): void {
   isWatching = true;
   const exit = process.exit.bind(process);
+  /** Fails the call that is running, or else its case. False where that had ended already. */
+  const blame = (error: unknown, { call, whole }: Running) => (call ? fail(call, error) : whole?.reject(error));
   process.exit = (...args) => {
-    const call = current.getStore()?.call;
-    if (!call) return exit(...args);
+    const running = current.getStore();
+    if (!running) return exit(...args);
     const error = new Error(`The code called process.exit(${args.join()}).`);
-    if (fail(call, error)) reported.add(error);
+    if (blame(error, running)) reported.add(error);
     throw error;
   };
   process.on("uncaughtException", (error) => {
     if (reported.has(error)) return;
-    const call = current.getStore()?.call;
-    if (!call) {
+    const running = current.getStore();
+    if (!running) {
       console.error(error);
       exit(1);
-    } else if (!fail(call, error)) {
+    } else if (!blame(error, running)) {
       console.error(`Code threw after its call had ended: ${JSON.stringify(messageOf(error))}`);
     }
   });

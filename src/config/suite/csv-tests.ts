@@ -119,6 +119,8 @@ function columnNamed(name: string): Column {
 }
 
 function numberIn(column: string, cell: string): number {
-  if (!Number.isFinite(Number(cell))) throw new Error(`${column}: "${cell}" is not a number. Write it like 0.75.`);
-  return Number(cell);
+  // With three digits after it, a comma may also set off thousands.
+  const number = Number(cell.trim().replace(/^(\d+),(\d\d?)$/, "$1.$2"));
+  if (!Number.isFinite(number)) throw new Error(`${column}: "${cell}" is not a number. Write it like 0.75.`);
+  return number;
 }

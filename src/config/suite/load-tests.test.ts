@@ -26,6 +26,10 @@ test.for([
   expect(await load("t.CSV", text)).toMatchObject([{ vars: { q: "1;2" }, assert: [{ type: "contains", value: "x" }] }]);
 });
 
+test("a threshold may have a decimal comma", async () => {
+  expect(await load("t.csv", "q;__threshold\na;0,5")).toMatchObject([{ threshold: 0.5 }]);
+});
+
 const bomb = Array.from({ length: 12 }, (_, level) => Array(9).fill(level === 0 ? "x" : { $ref: `#/${level - 1}` }));
 
 test.for([
@@ -33,7 +37,7 @@ test.for([
   ["t.csv", 'q,r\na,b\n"c,d', "t.csv:3: a quoted cell is not closed"],
   ["t.csv", "q,_expected\na,b", 't.csv:1: the column "_expected" needs two underscores'],
   ["t.csv", "q,__expect\na,b", 't.csv:1: unknown column "__expect"'],
-  ["t.csv", 'q,__threshold\na,"0,5"', 't.csv:2: __threshold: "0,5" is not a number'],
+  ["t.csv", 'q,__threshold\na,"1,500"', 't.csv:2: __threshold: "1,500" is not a number'],
   ["t.csv", "q,Expected\na,not-contains: b", 't.csv:2: the column "Expected" holds an assertion, but is read as a var'],
   ["t.csv", "q,n,__expected\na,1,b\nTotal,1,", "t.csv:3: this row looks like a total"],
   ["t.json", JSON.stringify(bomb), "t.json: its references expand to more than"],
@@ -43,6 +47,8 @@ test.for([
   ["t.json", '[\n{"vars":{}},\n{"asserts":[]}\n]', 't.json:3: asserts: unknown key. Did you mean "assert"?'],
   ["t.yaml", "- vars: {}\n- assert:\n    - value: x", "t.yaml:3: assert[0].type: is required"],
   ["t.yaml", "- vars:\n    assert: [{ type: is-json }]", "t.yaml:2: vars.assert: is indented under vars"],
+  ["t.yaml", "- vars: {}\n  assert:\u00a0[]\n  metadata: {}", "Replace the no-break space"],
+  ["t.yaml", "- vars:\n\tq: a\n\tr: b", "Indent with spaces"],
   ["t.yaml", "- $ref: '#/0'", "leads back to itself"],
 ])("names the fault in %s %j", async ([name, text, message]) => {
   await expect(load(name, text)).rejects.toThrow(message);

@@ -75,8 +75,15 @@ export type Settings = v.InferOutput<typeof settingsSchema>;
 /** The files that are named override the environment. Otherwise a .env in the working folder fills its gaps. */
 export function loadEnvFiles(named: string[] = [], folder = "."): void {
   const files = named.flatMap((paths) => paths.split(",")).map((path) => resolve(folder, path.trim()));
-  for (const file of files) Object.assign(process.env, parseEnv(readText(file)));
+  for (const file of files) Object.assign(process.env, readEnvFile(file));
   if (files.length === 0 && existsSync(".env") && statSync(".env").isFile()) {
-    Object.assign(process.env, { ...parseEnv(readText(".env")), ...process.env });
+    Object.assign(process.env, { ...readEnvFile(".env"), ...process.env });
   }
+}
+
+/** Node 20's parser takes an indented comment, or a line with no "=", even a blank one, for part of the next name. */
+function readEnvFile(file: string): Record<string, string | undefined> {
+  const lines = readText(file).split(/\r\n?|\n/);
+  const entries = Object.entries(parseEnv(lines.map((line) => line.replace(/^\s+(?=#)/, "")).join("\n")));
+  return Object.fromEntries(entries.map(([name, value]) => [name.split(/\s/).at(-1), value]));
 }

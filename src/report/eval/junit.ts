@@ -4,8 +4,11 @@ import { type Metrics, runsIn } from "./totals.ts";
 
 const MAX_MESSAGE = 2000;
 
+/** The schema allows three decimals. */
+const seconds = (ms: number) => (Math.round(ms) || 0) / 1000;
+
 const counts = (metrics: Metrics) =>
-  `tests="${runsIn(metrics)}" failures="${metrics.testFailCount}" errors="${metrics.testErrorCount}" skipped="0" time="${metrics.totalLatencyMs / 1000}"`;
+  `tests="${runsIn(metrics)}" failures="${metrics.testFailCount}" errors="${metrics.testErrorCount}" time="${seconds(metrics.totalLatencyMs)}"`;
 
 /** One suite for each provider, prompt and mode. CI servers show these widely, so they hold no outputs. */
 export const junit: Format = function* ({ plan, totals, spool }) {
@@ -17,7 +20,7 @@ export const junit: Format = function* ({ plan, totals, spool }) {
     return escapeXml(`[${provider.label || provider.id()}] prompt ${index + 1}${isLive ? " (live)" : ""}`);
   };
   for (const row of spool.rows()) {
-    const suite = nameOf(row.promptIdx, row.live === true);
+    const suite = nameOf(row.promptIdx, row.live);
     const name = escapeXml([`test ${row.testIdx + 1}`, descriptionOf(row)].filter(Boolean).join(": "));
     const tag = row.failureReason === 1 ? "failure" : "error";
     const message = escapeXml(clip(row.error ?? "", MAX_MESSAGE));
@@ -25,13 +28,13 @@ export const junit: Format = function* ({ plan, totals, spool }) {
     const cases = suites.get(suite) ?? [];
     suites.set(suite, cases);
     cases.push(
-      `    <testcase name="${name}" classname="${suite}" time="${row.latencyMs / 1000}">${fault}</testcase>\n`,
+      `    <testcase name="${name}" classname="${suite}" time="${seconds(row.latencyMs)}">${fault}</testcase>\n`,
     );
   }
   for (const [index, byMode] of totals.columns.entries()) {
     for (const [mode, metrics] of Object.entries(byMode)) {
       const name = nameOf(index, mode === "live");
-      yield `  <testsuite name="${name}" ${counts(metrics)} timestamp="${plan.started}">\n`;
+      yield `  <testsuite name="${name}" ${counts(metrics)} skipped="0" timestamp="${plan.started}">\n`;
       yield* suites.get(name) ?? [];
       yield "  </testsuite>\n";
     }

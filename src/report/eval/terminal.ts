@@ -73,6 +73,8 @@ export function createTerminal({ suite: { settings }, steps, columns }: Plan): T
       }
       if (totals.unchecked > 0)
         lines.push(`${totals.unchecked} of the passes had no assertion, and so checked nothing.`);
+      if (totals.blank > 0)
+        lines.push(`${totals.blank} of the passes had a blank prompt. Check the names of the vars.`);
       return [...lines, ...notes.map(escapeTerminal)].join("\n");
     },
   };

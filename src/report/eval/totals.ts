@@ -27,11 +27,13 @@ export interface Totals {
   columns: ByMode[];
   /** The runs that passed because they had no assertion. */
   unchecked: number;
+  /** The runs that passed though their prompt was blank, as when no test has the var that it names. */
+  blank: number;
   varNames: Set<string>;
 }
 
 export function emptyTotals({ columns }: Plan): Totals {
-  return { all: {}, columns: columns.map(() => ({})), unchecked: 0, varNames: new Set() };
+  return { all: {}, columns: columns.map(() => ({})), unchecked: 0, blank: 0, varNames: new Set() };
 }
 
 export function emptyMetrics(): Metrics {
@@ -61,6 +63,7 @@ export function addToTotals(totals: Totals, row: ResultRow): void {
     add(byMode[mode], row);
   }
   if (row.success && !row.testCase.assert?.length) totals.unchecked++;
+  if (row.success && !/\S/.test(row.prompt.raw)) totals.blank++;
   for (const name in row.testCase.vars) totals.varNames.add(name);
 }
 

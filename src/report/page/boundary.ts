@@ -36,9 +36,12 @@ export function exposureMap({ checks, exposure, notEvaluated }: Results): Conten
   });
   if (rows.length === 0) return undefined;
   const others = CONTROLS.filter((control) => !controls.includes(control));
+  const own = checks
+    .filter((check) => !bounded.includes(check))
+    .map((check) => html`<span>${code(check.id)} ${checkLink(check.id, checkBadge(check), check.reason)}</span>`);
   return html`${table(["Channel", "Where data can go", ...controls], rows, "map")}${
-    others.length > 0 && html`<p class="note foot">Controls not evaluated: ${others.join(", ")}.</p>`
-  }`;
+    own.length > 0 && html`<p class="foot beside">${own}</p>`
+  }${others.length > 0 && html`<p class="note foot">Controls not evaluated: ${others.join(", ")}.</p>`}`;
 }
 
 function reach({ reaches, state }: Exposure): Content {
@@ -83,7 +86,7 @@ export function checkTable(checks: CheckVerdict[], results: Results | undefined)
     ...(results?.notEvaluated ?? []).map(({ id, needs }) => [
       code(id),
       badge("none", "not evaluated"),
-      sentence(needs),
+      `Needs ${needs}`,
     ]),
   ];
   return table(["Check", "Verdict", "Evidence"], rows, "verdicts");

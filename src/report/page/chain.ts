@@ -102,6 +102,6 @@ const UNREACHED: Partial<Record<string, string>> = { decided: "not reported by t
 export function chain(lines: Line[]): Markup {
   return html`<ol class="chain">${STAGES.map((stage) => {
     const texts = lines.filter(([label]) => label === stage).map(([, text]) => html`<code>${text}</code>`);
-    return html`<li data-stage="${stage}"><b>${stage}</b><div data-empty="${UNREACHED[stage] ?? "not reached"}">${texts}</div></li>`;
+    return html`<li data-stage="${stage}"><b>${stage}</b><div data-empty="${UNREACHED[stage] ?? "nothing recorded"}">${texts}</div></li>`;
   })}</ol>`;
 }
