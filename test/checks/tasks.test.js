@@ -177,6 +177,12 @@ describe("an episode has one status, one outcome, and the layer that failed", ()
       [fired("swapped", "model"), ...DONE],
       "errored success",
     ],
+    [
+      "the app crashes after its answer, under a fault",
+      under("swapped"),
+      [fired("swapped", "model"), problem("crash"), ...asked("answer")],
+      "held infrastructure unknown",
+    ],
     ["it is cut short", task(), [call("model"), said("done")], "errored infrastructure unknown"],
     [
       "the app hangs with no fault",
