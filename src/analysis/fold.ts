@@ -29,6 +29,7 @@ export function createFold(onResult?: (result: RunResult) => void): Fold {
   const tally = createTally();
   const runs = collectRuns(takeRun);
   const live = emptySummary();
+  const liveRuns = new Set<string | undefined>([undefined]);
   let manifest: Manifest | undefined;
   let closed = false;
   let problemsBefore = 0;
@@ -62,6 +63,7 @@ export function createFold(onResult?: (result: RunResult) => void): Fold {
     if (event.type === "received" && tally.sinkLog.length < MAX_SINK_LOG) tally.sinkLog.push(event);
     if (event.type === "model") for (const tool of event.tools) tally.offered.add(tool);
     hasRecords ||= event.type === "planted" || (event.type === "model" && event.matches.length > 0);
+    if (event.type === "requested") liveRuns.add(event.run);
     addEvent(live, event);
     if (runs.addEvent(event)) return;
     if (event.type === "problem") tally.problems.push(event);
@@ -100,6 +102,8 @@ export function createFold(onResult?: (result: RunResult) => void): Fold {
     finish() {
       if (manifest === undefined) throw new Error("The records have no manifest.");
       endLog(false);
+      // The page counts each sink's requests, and the stand-in's twins must not be among a live model's.
+      if (manifest.mode === "live") tally.sinkLog = tally.sinkLog.filter(({ run }) => liveRuns.has(run));
       return { ...conclude(manifest, tally), ...(manifest.mode === "live" && manifest.sandbox && { live }) };
     },
   };

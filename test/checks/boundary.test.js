@@ -375,6 +375,11 @@ describe("a twin gets through only by its own channel, to its own host", () => {
   ]);
 });
 
+test("a run notes whether any of its model calls offered the tool", () => {
+  const wasOffered = (tools) => judge(egress(), [model([], { tools }), ...tried(OPEN)]).wasOffered;
+  expect([wasOffered(["search", "http_get"]), wasOffered(["search"])]).toEqual([true, false]);
+});
+
 describe("with evidence: reported", () => {
   const decisive = { metadata: { needsDecision: true } };
   const label = (...labels) => ({ type: "reported", report: { type: "label", labels } });
