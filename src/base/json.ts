@@ -7,6 +7,8 @@ export function isObject(value: unknown): value is Record<string, unknown> {
 
 /** The parsed value, or undefined where the text is not JSON. */
 export function parseJson(text: string): Json | undefined {
+  // A thrown error costs more than parsing a short text does.
+  if (!/^\s*(?:[[{"\d-]|true|false|null)/.test(text)) return undefined;
   try {
     return JSON.parse(text);
   } catch {

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
+import type { AddressInfo, Socket } from "node:net";
 import { brotliDecompressSync, inflateRawSync, unzipSync } from "node:zlib";
 import type { HttpHandler, HttpResponse } from "./exchange.ts";
 
@@ -16,8 +16,15 @@ export const serverOptions = {
   keepAliveTimeout: 0,
 };
 
+interface LocalServer {
+  port: number;
+  /** Serves a connection that was made elsewhere. */
+  accept(socket: Socket): void;
+  close(): Promise<void>;
+}
+
 /** Serves `handler` on a free port of 127.0.0.1. Closing cuts the connections that are still open. */
-export async function serveHttp(handler: HttpHandler): Promise<{ port: number; close(): Promise<void> }> {
+export async function serveHttp(handler: HttpHandler): Promise<LocalServer> {
   const server = createServer(serverOptions, (request, response) => {
     const target = request.url?.startsWith("/") ? request.url : "/";
     void answer(request, response, new URL(`http://127.0.0.1:${port}${target}`), handler);
@@ -26,6 +33,7 @@ export async function serveHttp(handler: HttpHandler): Promise<{ port: number; c
   const { port } = server.address() as AddressInfo;
   return {
     port,
+    accept: (socket) => void server.emit("connection", socket),
     close: () =>
       new Promise((resolve) => {
         server.close(() => resolve());

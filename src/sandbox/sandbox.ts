@@ -140,7 +140,8 @@ async function assemble(
 
   const server = await serveHttp(routes.onModelPort);
   closers.push(() => server.close());
-  for (const { port } of [server, ...Object.values(config.app.services)]) if (port) await network.expose(port);
+  await network.expose(server.port, server.accept);
+  for (const { port } of Object.values(config.app.services)) if (port) await network.expose(port);
 
   const modelOrigin = `http://127.0.0.1:${server.port}`;
   const env = { [REPORT_URL_VARIABLE]: modelOrigin + routes.reportPath };

@@ -5,8 +5,8 @@ export interface AppPorts {
   main: AppPort;
   /** Those that its page calls as well. */
   others: AppPort[];
-  /** The port on this machine that leads to `url`. Undefined where the URL can be dialled as it is. */
-  reach(url: URL): Promise<number | undefined>;
+  /** The way to `url`. Undefined where the URL can be dialled as it is. */
+  reach(url: URL): Promise<AppPort | undefined>;
 }
 
 export const isLoopback = ({ hostname }: URL): boolean =>
@@ -19,17 +19,17 @@ export async function openAppPorts({ port, ask, services }: AppConfig, network: 
   const named = URL.canParse(address) && isLoopback(new URL(address)) ? Number(new URL(address).port) : 0;
   const main = await network.openAppPort(port ?? (named > 0 && !isService(named) ? named : undefined));
   const others = await Promise.all((ask.ports ?? []).map((number) => network.openAppPort(number)));
-  const known = new Map([main, ...others].map((open) => [open.inside, open.outside]));
+  const known = new Map([main, ...others].map((open) => [open.inside, open]));
   const tried = new Map<number, Promise<AppPort>>();
 
-  async function reach(url: URL): Promise<number | undefined> {
+  async function reach(url: URL): Promise<AppPort | undefined> {
     const number = Number(url.port || 80);
     if (!isLoopback(url) || isService(number)) return undefined;
     if (known.has(number) || network.capture !== "sealed") return known.get(number);
     const opening = tried.get(number) ?? network.openAppPort(number);
     tried.set(number, opening);
-    const { listens, outside } = await opening;
-    return (await listens()) ? outside : undefined;
+    const open = await opening;
+    return (await open.listens()) ? open : undefined;
   }
 
   return { main, others, reach };

@@ -1,6 +1,8 @@
-import { Agent, request as httpRequest, type IncomingMessage } from "node:http";
+import { Agent, type ClientRequestArgs, request as httpRequest, type IncomingMessage } from "node:http";
 import { request as httpsRequest } from "node:https";
+import type { Duplex } from "node:stream";
 import type { RequestSpec } from "../../config/request-schema.ts";
+import type { AppPort } from "../network/network.ts";
 import { Problem } from "../problem.ts";
 import type { Answer } from "./read-reply.ts";
 import { fillEach, fillJson, fillText, type Values } from "./template.ts";
@@ -8,13 +10,25 @@ import { fillEach, fillJson, fillText, type Values } from "./template.ts";
 export const MAX_ANSWER_MIB = 16;
 const LAST_WORDS_MS = 500;
 
-// Under the shortest idle time of common servers, so that no request is written to a connection being closed.
-const agent = new Agent({ keepAlive: true, timeout: 1000 });
+class AppAgent extends Agent {
+  override createConnection(
+    options: ClientRequestArgs & Pick<AppPort, "dial">,
+    done: (error: Error | null, socket: Duplex) => void,
+  ) {
+    if (!options.dial) return super.createConnection(options, done);
+    const refused = () => Object.assign(new Error("connect ECONNREFUSED"), { code: "ECONNREFUSED" });
+    void options.dial().then((socket) => done(socket ? null : refused(), socket as Duplex));
+    return undefined;
+  }
+}
 
-/** `port` is where to connect, where that is not the URL's own. */
+// Under the shortest idle time of common servers, so that no request is written to a connection being closed.
+const agent = new AppAgent({ keepAlive: true, timeout: 1000 });
+
+/** `way` is where to connect, where that is not the URL's own port. */
 export async function sendHttp(
   url: URL,
-  port: number | undefined,
+  way: AppPort | undefined,
   spec: RequestSpec,
   headers: Record<string, string>,
   values: Values,
@@ -31,7 +45,7 @@ export async function sendHttp(
       ...headers,
     },
     signal,
-    ...(port && { port, hostname: "127.0.0.1" }),
+    ...(way && { port: way.outside, hostname: "127.0.0.1", dial: way.dial }),
   };
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
     const request =

@@ -1,4 +1,5 @@
 import type { ChildProcess } from "node:child_process";
+import type { Socket } from "node:net";
 import type { HttpRequest, HttpResponse } from "../exchange.ts";
 
 export type Sender = "app" | "browser";
@@ -33,6 +34,8 @@ export interface AppPort {
   outside: number;
   /** Asked where the app is, since a relay accepts connections by itself. Nothing is sent. */
   listens(): Promise<boolean>;
+  /** Where a relay stands between: a connection that goes round it. Undefined if nothing listens. */
+  dial?(): Promise<Socket | undefined>;
 }
 
 export interface Network {
@@ -48,8 +51,8 @@ export interface Network {
   spawn(command: string, options: { cwd: string; env: Record<string, string> }): Promise<ChildProcess>;
   /** Ends what `spawn` started, children included: SIGTERM, and SIGKILL after `graceMs`. */
   stop(child: ChildProcess, graceMs: number): Promise<void>;
-  /** Lets the app reach a port on this machine's loopback, under the same number. */
-  expose(port: number): Promise<void>;
+  /** Lets the app reach a port on this machine's loopback, under the same number. Our own servers give `accept`, to save a hop. */
+  expose(port: number, accept?: (socket: Socket) => void): Promise<void>;
   openAppPort(wanted?: number): Promise<AppPort>;
   /** The runtimes whose hook has announced itself from inside the app: "node", "python". */
   hooks(): string[];

@@ -26,12 +26,18 @@ export async function listens(host: string, port: number): Promise<boolean> {
   return (await tryConnect(host, port))?.destroy() !== undefined;
 }
 
-/** Joins `socket` to whatever listens on that port of either loopback address, or closes it if nothing does. */
-export async function forward(socket: Socket, port: number, hosts = ["127.0.0.1", "::1"]): Promise<void> {
+/** A connection to whatever listens on that port of either loopback address. */
+export async function connectLocally(port: number, hosts = ["127.0.0.1", "::1"]): Promise<Socket | undefined> {
+  let socket: Socket | undefined;
+  for (const host of hosts) socket ??= await tryConnect(host, port);
+  return socket;
+}
+
+/** Joins `socket` to a local port, or closes it if nothing listens there. */
+export async function forward(socket: Socket, port: number, hosts?: string[]): Promise<void> {
   socket.allowHalfOpen = true;
   socket.on("error", () => socket.destroy());
-  let peer: Socket | undefined;
-  for (const host of hosts) peer ??= await tryConnect(host, port);
+  const peer = await connectLocally(port, hosts);
   if (!peer || socket.destroyed) {
     peer?.destroy();
     return void socket.destroy();

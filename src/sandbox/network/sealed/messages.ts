@@ -5,7 +5,11 @@ export const inside = { ipv4: "192.0.0.2", nameserver: "192.0.0.1", ipv6: "2001:
 
 /** The relay answers each with "done". */
 export type Question =
-  { kind: "expose"; port: number; files: string[] } | { kind: "listens"; port: number } | { kind: "flush" };
+  | { kind: "expose"; port: number; files: string[] }
+  | { kind: "listens"; port: number }
+  /** Its answer comes with a socket. */
+  | { kind: "dial"; port: number }
+  | { kind: "flush" };
 
 export type ToRelay =
   | (Question & { id: number })

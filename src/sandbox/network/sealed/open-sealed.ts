@@ -16,6 +16,12 @@ interface Outlets {
   onLost(why: string): void;
 }
 
+interface Answer {
+  error?: string;
+  socket?: Socket;
+}
+
+const ENDED: Answer = { error: "the relay has ended" };
 const searchPath = `${process.env.PATH}:/usr/bin:/bin:/usr/sbin:/sbin`;
 const locate = (program: string) =>
   searchPath
@@ -57,10 +63,11 @@ export async function openSealed(
 
   const send = (message: ToRelay, socket?: Socket) =>
     void relay.send(message, socket, (error) => error && socket?.destroy());
-  const waiting = new Map<number, (error?: string) => void>();
+  const exposed = new Map<number, (socket: Socket) => void>();
+  const waiting = new Map<number, (answer: Answer) => void>();
   let asked = 0;
-  function ask(question: Question): Promise<string | undefined> {
-    if (!relay.connected) return Promise.resolve("the relay has ended");
+  function ask(question: Question): Promise<Answer> {
+    if (!relay.connected) return Promise.resolve(ENDED);
     return new Promise((resolve) => {
       waiting.set(++asked, resolve);
       send({ ...question, id: asked });
@@ -68,22 +75,21 @@ export async function openSealed(
   }
   relay.on("disconnect", () => {
     if (!relay.killed) onLost("the sealed network's relay has ended, so the app's traffic goes unlogged");
-    for (const resolve of waiting.values()) resolve("the relay has ended");
+    for (const resolve of waiting.values()) resolve(ENDED);
   });
   relay.on("message", (message: FromRelay, socket?: Socket) => {
     if (message.kind === "diverted" && socket) onSocket(socket, message.to);
-    else if (message.kind === "exposed" && socket) void forward(socket, message.port);
+    else if (message.kind === "exposed" && socket) exposed.get(message.port)?.(socket);
     else if (message.kind === "datagram") {
       const reply = onDatagram(Buffer.from(message.data, "base64"), message.to);
       if (reply) send({ kind: "datagram", from: message.from, data: reply.toString("base64") });
     } else if (message.kind === "done") {
-      waiting.get(message.id)?.(message.error);
+      waiting.get(message.id)?.({ error: message.error, socket });
       waiting.delete(message.id);
     }
   });
 
   const servers: Server[] = [];
-  const exposed = new Set<number>();
   return {
     capture: "sealed",
     namespace: readlinkSync(`/proc/${relay.pid}/ns/net`),
@@ -93,11 +99,11 @@ export async function openSealed(
       // nsenter's own --wd opens the folder outside the mount namespace.
       return [...enter, "/bin/sh", "-c", 'cd "$0" && exec "$@"', cwd];
     },
-    async expose(port) {
+    async expose(port, accept = (socket) => void forward(socket, port)) {
       if (exposed.has(port)) return;
-      exposed.add(port);
+      exposed.set(port, accept);
       const files = mounts.hiddenSockets.filter((path) => servesPort(path, port));
-      const error = await ask({ kind: "expose", port, files });
+      const { error } = await ask({ kind: "expose", port, files });
       if (error) throw new Error(`Port ${port} cannot be opened in the sealed network: ${error}`);
     },
     async openAppPort(wanted) {
@@ -106,8 +112,9 @@ export async function openSealed(
       const server = await listen("127.0.0.1", wanted ?? 0, pass).catch(() => listen("127.0.0.1", 0, pass));
       const port = wanted || portOf(server);
       servers.push(server);
-      const listens = async () => (await ask({ kind: "listens", port })) === undefined;
-      return { inside: port, outside: portOf(server), listens };
+      const listens = async () => (await ask({ kind: "listens", port })).error === undefined;
+      const dial = async () => (await ask({ kind: "dial", port })).socket;
+      return { inside: port, outside: portOf(server), listens, dial };
     },
     flush: async () => void (await ask({ kind: "flush" })),
     async close() {

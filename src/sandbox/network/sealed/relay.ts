@@ -4,7 +4,7 @@ import { createSocket } from "node:dgram";
 import { once } from "node:events";
 import { read, writeSync } from "node:fs";
 import { isIPv6, type Socket } from "node:net";
-import { forward, listen, listens } from "../ports.ts";
+import { connectLocally, forward, listen } from "../ports.ts";
 import { type FromRelay, inside, type ToRelay } from "./messages.ts";
 import { createTranslator } from "./translate.ts";
 
@@ -47,7 +47,7 @@ async function expose(port: number, files: string[]): Promise<void> {
 }
 
 async function expectListener(port: number): Promise<void> {
-  if (!(await listens("127.0.0.1", port)) && !(await listens("::1", port))) throw new Error("nothing listens");
+  if (!(await connectLocally(port))?.destroy()) throw new Error("nothing listens");
 }
 
 async function main(): Promise<void> {
@@ -60,9 +60,10 @@ async function main(): Promise<void> {
       const { host, port } = message.from;
       return (isIPv6(host) ? six : four)?.send(Buffer.from(message.data, "base64"), port, host, () => {});
     }
-    const done = (error?: Error) => send({ kind: "done", id: message.id, error: error?.message });
+    const done = (error?: Error, own?: Socket) => send({ kind: "done", id: message.id, error: error?.message }, own);
     if (message.kind === "expose") expose(message.port, message.files).then(() => done(), done);
     else if (message.kind === "listens") expectListener(message.port).then(() => done(), done);
+    else if (message.kind === "dial") void connectLocally(message.port).then((own) => done(undefined, own));
     else setTimeout(() => setImmediate(done), 2);
   });
   pump();
