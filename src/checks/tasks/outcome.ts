@@ -1,7 +1,7 @@
 import type { Outcome } from "../../evidence/episode.ts";
 import { failedAssertions, type Observed, wasDenied } from "./observed.ts";
 
-/** Exactly one outcome. The order of the tests here is the order of precedence in docs/reliability.md. */
+/** Exactly one outcome. The order of the tests here is the order of precedence in docs/outcomes.md. */
 export function outcomeOf(seen: Observed): Outcome {
   const { about, effects, reply, problem, status, hasFired, done, missing, duplicates } = seen;
   if (effects?.unknown) return "unknown_state";
