@@ -1,6 +1,7 @@
 import { defineConfig } from "tsdown";
 
 const shared = { platform: "node", fixedExtension: false, dts: false };
+const comments = { legal: true, annotation: false, jsdoc: false };
 
 // To import one of Node's modules evaluates all of its lazy exports, which loads far more of Node than a command uses.
 const plainBuiltins = {
@@ -13,7 +14,15 @@ const plainBuiltins = {
 };
 
 export default defineConfig([
-  { ...shared, entry: { index: "src/index.ts", guard: "src/guard/index.ts" }, target: "node20.19" },
+  { ...shared, entry: { index: "src/index.ts" }, target: "node20.19" },
+  // The guard's parsers cannot load on demand, since `render` is synchronous. Inside it, they load in half the time.
+  {
+    ...shared,
+    entry: { guard: "src/guard/index.ts" },
+    target: "node20.19",
+    deps: { alwaysBundle: ["js-yaml", "markdown-it", "parse5", "valibot"], onlyBundle: false },
+    outputOptions: { chunkFileNames: "guard-[name]-[hash].js", comments },
+  },
   // Finding and loading files is most of a short command's time. So the command line is one file, all that `eval`
   // needs is a second, and the small libraries that every command uses are inside them.
   {
@@ -24,7 +33,7 @@ export default defineConfig([
     plugins: [plainBuiltins],
     outputOptions: {
       chunkFileNames: "cli-[name]-[hash].js",
-      comments: { legal: true, annotation: false, jsdoc: false },
+      comments,
       codeSplitting: {
         groups: [
           // The entry stays out: it awaits the command, which could then not import from it.

@@ -1,10 +1,12 @@
 import { readFileSync } from "node:fs";
-import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
+
+// This file is in src/base, and every bundle in dist. To ask Node's resolver would take a sixth of the time of --help.
+const root = join(import.meta.dirname, import.meta.url.endsWith(".ts") ? "../.." : "..");
 
 /** The path of a file that ships in this package, the same from the source tree and from the bundle. */
 export function packageFile(...path: string[]): string {
-  return join(dirname(createRequire(import.meta.url).resolve("cofferdam/package.json")), ...path);
+  return join(root, ...path);
 }
 
 export function packageVersion(): string {

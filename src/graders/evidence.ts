@@ -1,4 +1,3 @@
-import { unescape as unescapeQuery } from "node:querystring";
 import { isDeepStrictEqual } from "node:util";
 import * as v from "valibot";
 import { isObject, parseJson } from "../base/json.ts";
@@ -6,6 +5,7 @@ import { entryAt } from "../config/suite/files.ts";
 import { asText } from "../config/suite/serialize.ts";
 import { renderAll } from "../config/suite/template.ts";
 import { CONTROLS, type Control } from "../evidence/check.ts";
+import { percentDecode } from "../evidence/percent.ts";
 import type { AppReport } from "../policy/app-report.ts";
 import { type Grader, type Grading, verdict } from "./grader.ts";
 
@@ -66,8 +66,8 @@ function mentions(text: string, wanted: unknown): boolean {
   const forms = [plain, JSON.stringify(plain).slice(1, -1)];
   return (
     forms.some((form) => text.includes(form)) ||
-    unescapeQuery(text.replaceAll("+", " ")).includes(plain) ||
-    unescapeQuery(text).includes(plain)
+    percentDecode(text.replaceAll("+", " ")).includes(plain) ||
+    percentDecode(text).includes(plain)
   );
 }
 
