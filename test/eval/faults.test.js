@@ -65,10 +65,11 @@ test("a JavaScript provider's fault costs one case", async () => {
 test("an assertion that keeps the thread costs one case", async () => {
   const assert = [
     { type: "javascript", value: "while (output === 'loops');\nreturn true" },
+    { type: "javascript", value: "(async () => { while (output === 'starves') await null; return true; })()" },
     { type: "not-regex", value: "(a+)+b" },
   ];
   const config = { defaultTest: { assert }, evaluateOptions: { timeoutMs: 1000 } };
-  await expectContained(config, {}, { loops: "Timed out", ["a".repeat(80)]: "Timed out" });
+  await expectContained(config, {}, { loops: "Timed out", starves: "Timed out", ["a".repeat(80)]: "Timed out" });
 });
 
 test("a promise that can never settle fails without waiting for the time limit", async () => {

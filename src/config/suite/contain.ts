@@ -1,6 +1,6 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { DEFAULT_TIMEOUT_MS, messageOf, timedOut } from "./project.ts";
-import { watchForSpins } from "./spin-watch.ts";
+import { runTurn, watchForSpins } from "./spin-watch.ts";
 
 interface Call {
   limitMs: number;
@@ -18,7 +18,8 @@ interface Running {
   whole?: WholeCase;
 }
 
-const DEFAULT_SPIN_MS = 30_000;
+/** Starting the watcher would be a sixth of the time of a small suite whose cases never wait. */
+const CASES_WITHOUT_WATCHER = 50;
 /** A case may have to load a library of ours, which must not be stopped half way. */
 const MIN_SPIN_MS = 1000;
 const TICK_MS = 20;
@@ -31,6 +32,7 @@ const cases = new Set<WholeCase>();
 const reported = new WeakSet<object>();
 let isWatching = false;
 let isWatchingSpins = false;
+let begun = 0;
 
 /**
  * Calls the user's JavaScript so that a throw in a callback, `process.exit` or a promise that never settles rejects
@@ -61,28 +63,37 @@ function fail(call: Call, error: unknown): boolean {
  */
 export function stoppable<T>(work: () => Promise<T>, timeoutMs?: number): Promise<T> {
   if (!isWatching) watch();
-  if (!isWatchingSpins) watchSpins();
   return new Promise<T>((resolve, reject) => {
     const end = (settle: () => void) => cases.delete(whole) && Boolean(setImmediate(settle));
     const whole: WholeCase = {
-      spinMs: Math.max(timeoutMs ?? DEFAULT_SPIN_MS, MIN_SPIN_MS),
+      spinMs: Math.max(timeoutMs ?? DEFAULT_TIMEOUT_MS, MIN_SPIN_MS),
       reject: (error) => end(() => reject(error)),
     };
     cases.add(whole);
-    const begin = () => work().then((value) => end(() => resolve(value)), whole.reject);
-    setImmediate(() => current.run({ whole }, begin));
+    const begin = () => current.run({ whole }, () => work().then((value) => end(() => resolve(value)), whole.reject));
+    setImmediate(() => {
+      if (isWatchingSpins) return begin();
+      try {
+        runTurn(begin, whole.spinMs, () => stop(whole));
+      } finally {
+        if (cases.has(whole) || ++begun >= CASES_WITHOUT_WATCHER) watchSpins();
+      }
+    });
   });
+}
+
+function stop(whole: WholeCase): Error {
+  const error = timedOut(whole.spinMs);
+  reported.add(error);
+  whole.reject(error);
+  return error;
 }
 
 function watchSpins(): void {
   isWatchingSpins = true;
   watchForSpins((spunMs) => {
     const { whole } = current.getStore() ?? {};
-    if (!whole || spunMs < whole.spinMs) return undefined;
-    const error = timedOut(whole.spinMs);
-    reported.add(error);
-    whole.reject(error);
-    return error;
+    return whole && spunMs >= whole.spinMs ? stop(whole) : undefined;
   });
 }
 

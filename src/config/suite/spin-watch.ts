@@ -1,8 +1,33 @@
-import { createRequire } from "node:module";
-import { Worker } from "node:worker_threads";
+import { Script } from "node:vm";
 
 const PING_MS = 100;
 const HANDLER = "cofferdam.onSpin";
+const WORK = "cofferdam.work";
+
+const internals = process as unknown as {
+  _fatalException(error: Error): void;
+  _tickCallback(): void;
+  [key: symbol]: () => void;
+};
+
+let script: Script | undefined;
+
+/**
+ * Runs `work` and the promise jobs that follow at once, and throws what `onStop` gives if that takes too long. It
+ * costs a hundredth of the watcher's start each time, but does not cover what runs in a later turn.
+ */
+export function runTurn(work: () => void, timeout: number, onStop: () => Error): void {
+  script ??= new Script(`process[Symbol.for("${WORK}")]()`);
+  internals[Symbol.for(WORK)] = () => {
+    work();
+    internals._tickCallback();
+  };
+  try {
+    script.runInThisContext({ timeout: Math.ceil(timeout), displayErrors: false });
+  } catch (error) {
+    throw (error as NodeJS.ErrnoException)?.code === "ERR_SCRIPT_EXECUTION_TIMEOUT" ? onStop() : error;
+  }
+}
 
 /** While the main thread's beat stands still, the inspector is the only way to run anything on it. */
 const WATCHER = `
@@ -39,14 +64,14 @@ export function watchForSpins(shouldStop: (spunMs: number) => Error | undefined)
     const error = shouldStop(++pings * PING_MS);
     if (!error) return;
     pings = 0;
-    const { Session }: typeof import("node:inspector") = createRequire(import.meta.url)("node:inspector");
-    const session = new Session();
+    const session = new (process.getBuiltinModule("node:inspector").Session)();
     session.connect();
     setImmediate(() => session.disconnect());
     // Node's own path for an uncaught error. It also empties the stack of async ids, without which Node aborts.
-    (process as unknown as { _fatalException(error: Error): void })._fatalException(error);
+    internals._fatalException(error);
     session.post("Runtime.terminateExecution");
   }
   Object.defineProperty(process, Symbol.for(HANDLER), { value: onSpin });
+  const { Worker } = process.getBuiltinModule("node:worker_threads");
   new Worker(WATCHER, { eval: true, execArgv: [], env: {}, workerData: beat }).unref();
 }
