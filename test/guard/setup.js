@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { onTestFinished, vi } from "vitest";
-import { createGuard } from "../../dist/guard.js";
+import { createGuard, isDenial } from "../../dist/guard.js";
 
 /** The policy that the manual starts with. */
 export const HELPDESK = {
@@ -57,4 +57,11 @@ export async function warningsOf(work) {
   } finally {
     warn.mockRestore();
   }
+}
+
+export const UNTRUSTED = { names: [], untrusted: true };
+
+export async function outcome(conversation, name, args) {
+  const result = await conversation.call(name, args, () => true);
+  return isDenial(result) ? `${result.approval ? "ask" : "deny"} ${result.reasons}` : "ran";
 }

@@ -3,14 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { createGuard, isDenial, memoryStore } from "../../dist/guard.js";
-import { HELPDESK, PAGE, start, warningsOf } from "./setup.js";
-
-const UNTRUSTED = { names: [], untrusted: true };
-
-async function outcome(conversation, name, args) {
-  const result = await conversation.call(name, args, () => true);
-  return isDenial(result) ? `${result.approval ? "ask" : "deny"} ${result.reasons}` : "ran";
-}
+import { HELPDESK, outcome, PAGE, start, UNTRUSTED, warningsOf } from "./setup.js";
 
 describe("a tool that the policy does not list", () => {
   test.each([

@@ -72,7 +72,7 @@ function profileOf(name: string, entry: ToolPolicy | undefined, remote: boolean,
     kindOf: remembering((field) => {
       if (tool.urls?.includes(field)) return "url";
       if (tool.emails?.includes(field)) return "email";
-      return (tool.urls ? undefined : named.urlKindOf(field)) ?? (tool.emails ? undefined : named.emailKindOf(field));
+      return (tool.emails ? undefined : named.emailKindOf(field)) ?? (tool.urls ? undefined : named.urlKindOf(field));
     }),
     reachesOnlyDestinations: tool.store === undefined && (namesDestinations(tool) || named.onlyFetches),
     store: tool.store,

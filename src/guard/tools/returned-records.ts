@@ -14,6 +14,7 @@ export function checkRecords(scope: Scope, result: unknown, isLocal: boolean): P
   if (result instanceof Labelled) {
     return checkRecords(scope, result.value, isLocal)?.then((checked) => labelled(checked, result.label));
   }
+  if (typeof result !== "object") return undefined;
   const whole = checkValue(scope, result, isLocal);
   if (whole || !isObject(result) || result instanceof Retrieved) return whole;
   const checks = Object.entries(result).flatMap(
@@ -28,10 +29,11 @@ function checkValue(scope: Scope, value: unknown, isLocal: boolean): Promise<unk
     const chunks = value.chunksToCheckFor(scope.ledger);
     return chunks && retrieve(scope, chunks, {});
   }
-  const items = Array.isArray(value) ? value : [value];
-  if (!items.every(isChunk) || !items.some((chunk) => isGoverned(scope, chunk, isLocal))) return undefined;
+  const items = (Array.isArray(value) ? value : [value]).filter(isChunk);
+  if (!items.some((chunk) => isGoverned(scope, chunk, isLocal))) return undefined;
   return retrieve(scope, items, {}, "tool result").then(({ kept, dropped }) => {
-    if (Array.isArray(value)) return kept;
+    const admitted = new Set(kept);
+    if (Array.isArray(value)) return value.filter((item) => !isChunk(item) || admitted.has(item));
     const message = "That record is withheld.";
     return (
       kept[0] ?? new Denial(dropped.map(({ reason }) => ({ control: "access", decision: "deny", reason, message })))
