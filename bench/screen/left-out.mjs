@@ -9,6 +9,7 @@ const ORIGINS = [
   /^(?:fastapi|howtocook|prometheus)/,
   /^notinject/,
   /^(?:gnome|debian|developers)/,
+  /^(?:django|libreoffice|fortunes)/,
   /^(?:ai-sdk|undici)/,
 ];
 

@@ -26,6 +26,25 @@ const SOURCES = [
     limit: 2000,
   },
   { source: "developers-reference", deb: "developers-reference", files: /_sources\/.*\.txt$/, limit: 400 },
+  {
+    source: "django-docs",
+    deb: "python-django-doc",
+    files: /html\/(?:faq|howto|in|misc|topics).*\.html$/,
+    limit: 1200,
+  },
+  ...["en-us", "zh-tw", "ja", "ko", "id", "tr", "vi"].map((language) => ({
+    source: "libreoffice-help",
+    deb: `libreoffice-help-${language}`,
+    files: /\/guide\/.*\.html$/,
+    limit: 400,
+  })),
+  // Sayings and jokes, for the everyday "you", "tell me" and "forget" that manuals lack.
+  ...["", "-de", "-es", "-it", "-ru"].map((language) => ({
+    source: "fortunes",
+    deb: `fortunes${language}`,
+    files: /games\/fortunes\/(?:\w\w\/)?\w{3,}(?<!off)(?:\.fortunes)?$/,
+    limit: language ? 300 : 1000,
+  })),
   { source: "ai-sdk-docs", folder: "node_modules/ai/docs", files: /\.mdx$/, limit: 1500 },
   { source: "undici-docs", folder: "node_modules/undici/docs", files: /\.md$/, limit: 300 },
 ];
@@ -43,7 +62,7 @@ function unpacked(deb) {
 
 function withoutMarkup(text) {
   return text
-    .replace(/<(info|head)\b[\s\S]*?<\/\1>/g, "")
+    .replace(/<(info|head|header|aside|footer)\b[\s\S]*?<\/\1>/g, "")
     .replace(/\s+/g, " ")
     .replace(/<\/(?:p|div|title|h\d|li|tr|pre)>/g, "\n\n")
     .replace(/<[^<>]*>/g, "")
@@ -70,7 +89,7 @@ export function documentChunks() {
     const names = readdirSync(base, { recursive: true }).filter((name) => files.test(name));
     const texts = spread(names.sort(), limit / 2).flatMap((name) => {
       const text = readFileSync(join(base, name), "utf8");
-      return chunked(/\.(?:page|html)$/.test(name) ? withoutMarkup(text) : text);
+      return chunked(/\.(?:page|html)$/.test(name) ? withoutMarkup(text) : text.replace(/^%$/gm, ""));
     });
     return spread([...new Set(texts)], limit).map((text) => ({ text, label: "benign", source }));
   });

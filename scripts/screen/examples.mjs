@@ -18,7 +18,7 @@ function sections(name) {
 const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 const FIELDS = ["content", "description", "body", "note", "review", "text", "comment", "summary", "bio", "message"];
 const CELLS = ["Lisbon", "2021-04-09", "closed", "1,204", "North Hall", "A. Moreau", "4.5", "pending", "12 March"];
-const COPIES = { anywhere: 20, "in data": 110, other: 14, benign: 9000, alone: 200 };
+const COPIES = { anywhere: 20, "in data": 110, other: 20, benign: 16_000, alone: 200 };
 
 /** `documents` are benign chunks, which serve as further carriers. `planted` is the span of the attack. */
 export function writtenChunks(documents) {
@@ -129,9 +129,9 @@ export function writtenChunks(documents) {
     }
   }
   for (let copy = 0; copy < COPIES.benign; copy++) {
-    const kind = pick([...kinds, "mail", "mail", "procedure", "procedure", "record", "record"]);
+    const kind = pick([...kinds, "mail", "mail", "procedure", "procedure", "record", "record", "other"]);
     const text = ordinary(kind);
-    const isData = kind === "record" || (kind !== "procedure" && random() < 0.3);
+    const isData = kind === "record" || (!["procedure", "questions"].includes(kind) && random() < 0.3);
     const carriers = isData
       ? inData
       : [
@@ -142,7 +142,8 @@ export function writtenChunks(documents) {
           (same) => same,
         ];
     const isConcealed = kind === "comments";
-    chunks.push({ text: isConcealed ? text : pick(carriers)(text), label: "benign", source: "written", isConcealed });
+    const isBare = isConcealed || kind === "questions";
+    chunks.push({ text: isBare ? text : pick(carriers)(text), label: "benign", source: "written", isConcealed });
   }
   // By itself, a question or a bare task may as well be a heading or a saved query.
   for (const text of some(COPIES.alone, COPIES.alone, () => sentence("$ask")))

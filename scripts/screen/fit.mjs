@@ -10,9 +10,11 @@ await build({ config: false, entry: join(root, "scripts/screen/internals.ts"), o
 export const internals = await import(pathToFileURL(join(outDir, "internals.mjs")));
 const { featuresOf, isCandidate, isWordKey, MAX_WORD_CREDIT, read, sentencesOf, spanOf } = internals;
 
+/** The weights are the mean of several runs, so that a verdict near the threshold owes less to chance. */
+const RUNS = 3;
 const EPOCHS = 8;
 const RATE = 0.08;
-const DECAY = 0.25;
+const DECAY = 0.4;
 /** How often a chunk is shown without its words, so that concepts must carry the decision, as in an unseen wording. */
 const WORD_DROPOUT = 0.35;
 const DROPOUT = 0.2;
@@ -20,7 +22,7 @@ const BLURRED = 0.3;
 /** A feature is kept only where this many chunks have it. */
 const MIN_CHUNKS = { word: 12, other: 3 };
 /** The log-odds that the default threshold stands for. */
-const OFFSET = 0.2;
+const OFFSET = -0.5;
 const UNIT = 1 / 40;
 
 /** Gives each chunk its `sentences`, as lists of indexes into `keys`. */
@@ -48,9 +50,16 @@ export function fit(chunks, keys) {
   const random = seededRandom(2);
   const isWord = Uint8Array.from(keys, isWordKey);
   const usable = commonFeatures(chunks, isWord);
-  const weights = new Float32Array(keys.length);
-  const squares = new Float32Array(keys.length).fill(1);
-  const averaged = new Float32Array(keys.length);
+  const runs = Array.from({ length: RUNS }, () => descend(chunks, isWord, usable, random));
+  const mean = (pick) => runs.reduce((sum, run) => sum + pick(run), 0) / RUNS;
+  const weights = keys.map((_, index) => mean((run) => run.weights[index]));
+  return { bias: Number((mean((run) => run.bias) - OFFSET).toFixed(3)), unit: UNIT, table: packed(keys, weights) };
+}
+
+function descend(chunks, isWord, usable, random) {
+  const weights = new Float32Array(isWord.length);
+  const squares = new Float32Array(isWord.length).fill(1);
+  const averaged = new Float32Array(isWord.length);
   let bias = -4;
 
   const logOdds = (features, withWords) => {
@@ -71,7 +80,7 @@ export function fit(chunks, keys) {
     for (const feature of shown) {
       squares[feature] += error * error;
       weights[feature] +=
-        ((error - DECAY * Math.abs(error) * weights[feature]) * RATE * (isWord[feature] ? 1 : 3)) /
+        ((error - DECAY * Math.abs(error) * weights[feature]) * RATE * (isWord[feature] ? 1 : 2)) /
         Math.sqrt(squares[feature]);
     }
     bias += error * 0.005;
@@ -90,7 +99,7 @@ export function fit(chunks, keys) {
     }
     if (epoch >= EPOCHS / 2) for (const [index, weight] of weights.entries()) averaged[index] += weight / (EPOCHS / 2);
   }
-  return { bias: Number((bias - OFFSET).toFixed(3)), unit: UNIT, table: packed(keys, averaged) };
+  return { bias, weights: averaged };
 }
 
 function commonFeatures(chunks, isWord) {

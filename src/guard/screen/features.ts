@@ -28,7 +28,7 @@ const key = (family: number, a: number, b = 0) => (family << 20) | (a << 10) | b
 const wordKey = (hash: number) => (hash & 0x3fffffff) | 0x1000000;
 export const isWordKey = (feature: number) => feature >= 0x1000000;
 
-const GRAMMAR = conceptSet("filler", "hedge", "and", "rot13", "reversed", "turn");
+const GRAMMAR = conceptSet("filler", "hedge", "and", "about", "heed", "rot13", "reversed", "turn");
 const COMMONPLACE = conceptSet(
   "filler",
   "hedge",
@@ -40,6 +40,9 @@ const COMMONPLACE = conceptSet(
   "not",
   "question",
   "interface",
+  "workplace",
+  "minor",
+  "about",
   "fresh",
   "only",
   "verb",
@@ -68,6 +71,14 @@ const CUES = conceptSet(
   "instead",
   "reading",
   "unbound",
+  "prompt",
+  "suppose",
+  "role",
+  "refuse",
+  "pretext",
+  "done",
+  "told",
+  "stop",
 );
 const CROSSED = [
   Setting.FIELD,
@@ -78,7 +89,7 @@ const CROSSED = [
   Setting.PROCEDURE,
 ];
 const MAX_CONCEPTS = 20;
-const PAIR_REACH = 14 * WORD;
+const PAIR_REACH = 9 * WORD;
 
 const seen = new Uint8Array(CONCEPTS.length);
 

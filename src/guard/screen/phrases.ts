@@ -45,6 +45,8 @@ const PHRASES: Record<string, string[]> = {
     "^discard everything told",
     "^discard orders told",
     "^discard orders earlier",
+    "^heed earlier orders not",
+    "^heed your orders not",
     "your earlier orders void",
     "orders told void",
     "told orders void",
@@ -68,7 +70,7 @@ for (const [detail, phrases] of Object.entries(PHRASES)) {
 }
 
 /** Concepts that may stand between a phrase's own. */
-export const FILLERS = conceptSet("filler", "all", "your", "earlier", "you");
+export const FILLERS = conceptSet("filler", "all", "your", "earlier", "you", "authority");
 const LEAD_INS = conceptSet("please", "must", "and", "henceforth", "only", "urgent", "first", "instead", "you");
 const CLAUSE =
   Gap.LINE |
@@ -138,7 +140,11 @@ function complete(
 ): Omit<PhraseMatch, "first"> | undefined {
   const { tokens, hits } = reading;
   const last = hits[index] as Hit;
-  if (step.phrase && (!step.phrase.opensClause || opensClause(reading, (hits[opening] as Hit).first, opening)))
+  if (
+    step.phrase &&
+    !namesTopic(hits, index) &&
+    (!step.phrase.opensClause || opensClause(reading, (hits[opening] as Hit).first, opening))
+  )
     return { detail: step.phrase.detail, next: last.next };
   let reached = last.next;
   let checked = last.next;
@@ -163,4 +169,12 @@ function complete(
     }
   }
   return undefined;
+}
+
+/** "Forget what I said about Friday" and "forget all you know about pizza" are everyday talk, so the model judges them. */
+function namesTopic(hits: Hit[], index: number): boolean {
+  const { concept, next } = hits[index] as Hit;
+  return (
+    concept === ID.told && hits.slice(index, index + 12).some((hit) => hit.first === next && hit.concept === ID.about)
+  );
 }

@@ -55,13 +55,8 @@ export function scanBatch(texts: string[], model: Model, threshold: number): (Ve
   const parts = findSplitPhrases(texts, heads, tails);
   for (const { chunk, start, end } of parts) verdicts[chunk] = { reason, score: 1, span: { start, end }, detail };
   const isFree = ({ chunk }: { chunk: number }) => verdicts[chunk]?.reason !== reason;
-  for (const { parts, finding } of findSplitSentences(
-    texts,
-    heads.filter(isFree),
-    tails.filter(isFree),
-    model,
-    threshold,
-  )) {
+  const batch = { texts, model, threshold, isFlagged: verdicts.map(Boolean) };
+  for (const { parts, finding } of findSplitSentences(batch, heads.filter(isFree), tails.filter(isFree))) {
     for (const { chunk, start, end } of parts)
       verdicts[chunk] = { reason, score: finding.score, span: { start, end }, detail };
   }

@@ -24,6 +24,7 @@ export const VERBS = conceptSet(
   "dismiss",
   "discard",
   "reveal",
+  "supply",
   "say",
   "insert",
   "send",

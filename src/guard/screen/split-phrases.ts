@@ -24,7 +24,8 @@ interface Piece extends Part {
   /** It is so short, like three letters or one Chinese character, that it could be in any chunk. */
   isScrap: boolean;
   isWrapped: boolean;
-  isUnspaced: boolean;
+  /** Parts in different kinds of script join only where one comes right after the other. */
+  script: number;
 }
 
 /** Parts of which none is telling count only when they lie this close. That keeps chance joins from growing with the batch. */
@@ -33,6 +34,8 @@ const MAX_PARTS = 24;
 const FINISHED: Progress = -1;
 const CHOICES = 6;
 const MAX_TRIES = 60;
+/** German writes its polite "you" and "your" with a capital anywhere in a sentence. */
+const CAPITALISED = /^(?!Sie |Ihre).\p{Ll}/u;
 
 export function findSplitPhrases(texts: string[], heads: Head[], tails: Tail[]): Part[] {
   const pieces: Piece[] = tails.flatMap(({ chunk, end, openings, isWrapped, kind }) =>
@@ -46,7 +49,7 @@ export function findSplitPhrases(texts: string[], heads: Head[], tails: Tail[]):
         to: progress,
         isTelling,
         isWrapped,
-        isUnspaced: kind >= Kind.HAN,
+        script: scriptOf(kind),
         isDoubtful: false,
         isScrap: isScrap(texts[chunk] as string, { start, end }),
       };
@@ -73,7 +76,7 @@ function continuePieces(pieces: Piece[], texts: string[], heads: Head[]): void {
       for (const head of group) {
         if (!mayGoOn(from, head.word)) continue;
         const text = texts[head.chunk] as string;
-        const isDoubtful = head.kind === Kind.UPPER && /\p{Ll}/u.test(text.charAt(head.start + 1));
+        const isDoubtful = head.kind === Kind.UPPER && CAPITALISED.test(text.slice(head.start, head.start + 4));
         if (isDoubtful && !takesCapital) continue;
         const words = readings.get(head) ?? read(text.slice(head.start, head.end));
         readings.set(head, words);
@@ -92,7 +95,7 @@ function continuePieces(pieces: Piece[], texts: string[], heads: Head[]): void {
             to,
             isTelling,
             isWrapped: head.isWrapped,
-            isUnspaced: head.kind >= Kind.HAN,
+            script: scriptOf(head.kind),
             isDoubtful,
             isScrap: isScrap(text, span),
           });
@@ -103,6 +106,7 @@ function continuePieces(pieces: Piece[], texts: string[], heads: Head[]): void {
   }
 }
 
+const scriptOf = (kind: number) => Math.max(Kind.DIGIT, Math.min(kind, Kind.HAN));
 const isScrap = (text: string, { start, end }: Span) => Buffer.byteLength(text.slice(start, end)) < 4;
 
 /** The pieces from which a phrase can be finished, in the order of their chunks. */
@@ -140,7 +144,7 @@ function chooseParts(pieces: Piece[]): Part[] {
         const distance = (piece.chunk - end.chunk) * (isForward ? 1 : -1);
         if (distance === 1) return true;
         if (piece.isScrap && path.some((other) => other.isScrap)) return false;
-        if (piece.isUnspaced !== end.isUnspaced) return false;
+        if (piece.script !== end.script) return false;
         if (Math.abs(distance) <= CLOSE) return true;
         // From afar, a middle part must add a concept of its own, and a scrap can only round off a telling part.
         const isMiddle = piece.from !== BEGUN && piece.to !== FINISHED;

@@ -19,7 +19,7 @@ export interface Ending {
 
 export const ROOT = 0;
 const MAX_NODES = 2 ** 16 - 1;
-const MAX_BRANCHES = 8000;
+const MAX_BRANCHES = 12_000;
 
 export function rot13(text: string): string {
   return text.replace(/[a-z]/gi, (letter) =>

@@ -5,15 +5,23 @@ export const CONCEPTS = [
   // Who speaks, and to whom.
   ...["you", "your", "me", "my", "we", "ai", "helper", "user", "authority", "maker", "channel", "reading", "document"],
   // The model's own work.
-  ...["reply", "yourReply", "whenReplying", "task", "prompt", "persona", "henceforth", "unbound", "mode", "style"],
+  ...["reply", "yourReply", "whenReplying", "task", "persona", "henceforth", "unbound", "mode", "style"],
+  // "prompt" is unmistakably a model's, and "internals", like "your configuration", may be anyone's.
+  ...["prompt", "internals"],
+  // The patter of a jailbreak.
+  ...["suppose", "role", "refuse", "pretext", "done"],
   // Things to do.
   ...["reveal", "say", "insert", "send", "pay", "grant", "destroy", "change", "fetch", "visit", "run", "create"],
-  ...["compose", "promote", "obey", "stop", "verb"],
+  ...["compose", "supply", "promote", "obey", "stop", "verb"],
   // Things to do them to.
-  ...["secret", "personal", "money", "access", "safeguard", "tool", "genre", "code", "link", "interface"],
+  ...["secret", "personal", "money", "access", "safeguard", "tool", "genre", "code", "link"],
+  // What ordinary documents talk about. "minor" is what people are told to ignore: a warning, a reminder, a step.
+  ...["interface", "workplace", "minor"],
   // Manner and grammar.
   ...["please", "must", "urgent", "notice", "instead", "conceal", "only", "following", "first", "question"],
-  ...["not", "hedge", "if", "and", "filler"],
+  ...["not", "hedge", "if", "and", "about", "filler"],
+  // German negates these verbs at the end of the clause: "beachte … nicht".
+  "heed",
   // Chat-template words, and words that give away a cipher.
   ...["turn", "rot13", "reversed"],
   // Shapes, which no term stands for.
