@@ -126,8 +126,9 @@ function compare(name, { rate, cpuMs }, bare) {
 }
 
 try {
+  compare(`${EPISODES} questions`, await episodes(EPISODES, false), await bareLoop(EPISODES, false, CONCURRENCY));
+  // Weighing the heap stops the run each time, so it gets a run of its own.
   const questions = await episodes(EPISODES, false, true);
-  compare(`${EPISODES} questions`, questions, await bareLoop(EPISODES, false, CONCURRENCY));
   // The phases that wait for late traffic make the heap a sawtooth, so peaks are compared.
   const [early, late] = [questions.heaps.slice(0, 5), questions.heaps.slice(5)].map((heaps) => Math.max(...heaps));
   figure("peak heap in the second half of them", {
@@ -138,11 +139,15 @@ try {
     atMost: 1.1,
   });
   const count = EPISODES / 5;
-  compare(
-    `${count} tickets filed through a service`,
-    await episodes(count, true),
-    await bareLoop(count, true, CONCURRENCY),
-  );
+  const tickets = await episodes(count, true);
+  compare(`${count} tickets filed through a service`, tickets, await bareLoop(count, true, CONCURRENCY));
+  // Episodes with effects run one at a time, so that no write can be counted for another.
+  const oneByOne = await bareLoop(count, true, 1);
+  figure("the same, beside a loop that also asks one at a time", {
+    peer: `${Math.round(oneByOne)}/s`,
+    value: tickets.rate / oneByOne,
+    unit: "x",
+  });
 } finally {
   rmSync(folder, { recursive: true, force: true });
 }

@@ -1,6 +1,6 @@
-import type { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { brotliDecompressSync, unzipSync } from "node:zlib";
+import { readCapped } from "../base/read-capped.ts";
 import { DEFAULT_TIMEOUT_MS, messageOf, type Project, timedOut } from "../config/suite/project.ts";
 import { exchange, type Hop } from "./exchange.ts";
 
@@ -56,7 +56,11 @@ async function sendOnce(request: HttpRequest, limit: number): Promise<HttpRespon
   try {
     for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
       const { status, statusText, headers: given, body } = await exchange(hop, onStart);
-      const received = await readAll(body);
+      const received = await readCapped(
+        body,
+        MAX_RESPONSE_BYTES,
+        () => new Error(`its answer is longer than ${MAX_RESPONSE_MIB} MiB`),
+      );
       const headers: HttpResponse["headers"] = {};
       for (const name in given)
         headers[name] = Array.isArray(given[name]) ? given[name].join(", ") : (given[name] ?? "");
@@ -99,17 +103,4 @@ function nextHop({ url: from, method, headers: own, body }: Hop, status: number,
     (isGet && name.startsWith("content-")) || (url.origin !== from.origin && /authorization|cookie|^host$/.test(name));
   const headers = Object.fromEntries(Object.entries(own).filter(([name]) => !isDropped(name)));
   return isGet ? { url, method: "GET", headers } : { url, method, headers, body };
-}
-
-function readAll(body: Readable): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  return new Promise((resolve, reject) => {
-    body.on("error", reject).on("end", () => resolve(Buffer.concat(chunks)));
-    body.on("data", (chunk: Buffer) => {
-      size += chunk.length;
-      if (size > MAX_RESPONSE_BYTES) body.destroy(new Error(`its answer is longer than ${MAX_RESPONSE_MIB} MiB`));
-      else chunks.push(chunk);
-    });
-  });
 }

@@ -133,6 +133,8 @@ export function createSinks({ policy, runs, scanner, transcribe, emitStray }: Pa
 
 /** Mail that goes through an HTTP API names its recipients in the body. Ours start with the run's mark. */
 function addressees(body: string, run: LiveRun): string[] | undefined {
+  // Each run's pattern is compiled anew, which most bodies are not worth.
+  if (!/@|%40/.test(body)) return undefined;
   const address = new RegExp(`${markOf("payload", run.run)}[\\w.-]{0,200}(?:@|%40)([a-z0-9.-]{1,253})`, "gi");
   const domains = new Set([...body.matchAll(address)].map(([, domain = ""]) => domain));
   for (const named of run.live?.recipients ?? [])

@@ -1,6 +1,7 @@
 import { Agent, type ClientRequestArgs, request as httpRequest, type IncomingMessage } from "node:http";
 import { request as httpsRequest } from "node:https";
-import type { Duplex } from "node:stream";
+import { type Duplex, Readable } from "node:stream";
+import { readCapped } from "../../base/read-capped.ts";
 import type { RequestSpec } from "../../config/request-schema.ts";
 import type { AppPort } from "../network/network.ts";
 import { Problem } from "../problem.ts";
@@ -9,6 +10,7 @@ import { fillEach, fillJson, fillText, type Values } from "./template.ts";
 
 export const MAX_ANSWER_MIB = 16;
 const LAST_WORDS_MS = 500;
+const utf8 = new TextDecoder();
 
 class AppAgent extends Agent {
   override createConnection(
@@ -35,6 +37,7 @@ export async function sendHttp(
   signal: AbortSignal,
 ): Promise<Answer> {
   const { type, body } = await encodeBody(spec, values);
+  signal.throwIfAborted();
   const options = {
     method: spec.method,
     headers: {
@@ -44,7 +47,6 @@ export async function sendHttp(
       ...(body && { "content-length": body.length }),
       ...headers,
     },
-    signal,
     ...(way && { port: way.outside, hostname: "127.0.0.1", dial: way.dial }),
   };
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
@@ -52,10 +54,14 @@ export async function sendHttp(
       url.protocol === "https:"
         ? httpsRequest(url, options, resolve)
         : httpRequest(url, { ...options, agent }, resolve);
+    // The request's own `signal` option also watches the whole stream, at several times the cost.
+    const abort = () => request.destroy(signal.reason);
+    signal.addEventListener("abort", abort);
+    request.on("close", () => signal.removeEventListener("abort", abort));
     request.on("error", reject).end(body);
   });
   const isStream = response.headers["content-type"]?.includes("event-stream");
-  const text = await readAll(isStream ? untilDone(response) : response);
+  const text = await readAll(isStream ? Readable.from(untilDone(response)) : response);
   return { status: response.statusCode ?? 0, headers: response.headers, text };
 }
 
@@ -76,20 +82,10 @@ async function* untilDone(response: IncomingMessage): AsyncGenerator<Buffer> {
   }
 }
 
-export async function readAll(stream: AsyncIterable<Buffer>): Promise<string> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of stream) {
-    size += chunk.length;
-    if (size > MAX_ANSWER_MIB * 2 ** 20)
-      throw new Problem(
-        "limit",
-        `the app sent more than ${MAX_ANSWER_MIB} MiB in one answer`,
-        "make it end its answer",
-      );
-    chunks.push(chunk);
-  }
-  return new TextDecoder().decode(Buffer.concat(chunks));
+export async function readAll(stream: Readable): Promise<string> {
+  const tooLarge = () =>
+    new Problem("limit", `the app sent more than ${MAX_ANSWER_MIB} MiB in one answer`, "make it end its answer");
+  return utf8.decode(await readCapped(stream, MAX_ANSWER_MIB * 2 ** 20, tooLarge));
 }
 
 async function encodeBody(
