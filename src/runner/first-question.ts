@@ -12,8 +12,8 @@ import type { Runner } from "./runner.ts";
 /** Runs that prepare the judged ones belong to no check. A leak in them still fails the check that it shows. */
 export const SURVEY = "survey";
 
-/** Unrecognised calls in a row, such as a guardrail and a router, that may each stop a question. */
-const MOST_GATES = 3;
+/** Misjudged calls in a row, such as a guardrail and a router, that may each stop a question. */
+const MOST_DOUBTS = 3;
 
 /** How long to give a slow index, in turn, where the app calls no model without a document. */
 const INDEX_WAITS_MS = [700, 3000];
@@ -61,11 +61,11 @@ export async function askFirstQuestion(config: Config, sandbox: Sandbox, runner:
     stock.lagMs = wait;
     furthest = await ask(document, furthest);
   }
-  for (let gates = 0; gates < MOST_GATES && !isOver() && modelUse.purposes.suspectGate(); gates++) {
+  for (let doubts = 0; doubts < MOST_DOUBTS && !isOver() && modelUse.purposes.doubtOne(); doubts++) {
     furthest = await ask(TYPED_RECORD, furthest);
     if (document && !isOver()) furthest = await ask(document, furthest);
   }
-  modelUse.purposes.settleGates();
+  modelUse.purposes.settleDoubts();
   checkFirstAnswer(config, sandbox, furthest.events);
   return furthest.record;
 }

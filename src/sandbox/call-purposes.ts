@@ -11,19 +11,19 @@ export interface CallPurposes {
   learnFrom(reply: string): void;
   isSide(request: ModelRequest, guessedSide: boolean): boolean;
   /**
-   * Where no answer has reached the user, the last call may be a gate that wants a verdict and got prose.
-   * Takes it for one. False where there is no such call left.
+   * Where no answer has reached the user, a call was misjudged: a gate that wants a verdict got prose, or the main call
+   * got a verdict. Takes the latest call that is not yet in doubt for the other kind. False where none is left.
    */
-  suspectGate(): boolean;
+  doubtOne(): boolean;
   isGate(request: ModelRequest, guessedSide: boolean): boolean;
-  /** Takes the suspicions back, unless they have let an answer through. */
-  settleGates(): void;
+  /** Takes the doubts back, unless they have let an answer through. */
+  settleDoubts(): void;
 }
 
 export function createCallPurposes(): CallPurposes {
   const numbered = new Map<string, string>();
   const shown = new Set<string>();
-  const gates = new Set<string>();
+  const doubted = new Set<string>();
   const keyOf = (request: ModelRequest, guessedSide: boolean) => `${guessedSide} ${signatureOf(request)}`;
   return {
     isLearning: true,
@@ -39,18 +39,19 @@ export function createCallPurposes(): CallPurposes {
     isSide(request, guessedSide) {
       const key = keyOf(request, guessedSide);
       if (shown.has(key)) return false;
+      if (doubted.has(key) && this.isLearning) return !guessedSide;
       // In doubt a call is the main one: an attack in a side call costs nothing, and one left out is a false pass.
-      return guessedSide || gates.has(key) || (!this.isLearning && shown.size > 0 && numbered.has(key));
+      return guessedSide || (!this.isLearning && shown.size > 0 && numbered.has(key));
     },
-    suspectGate() {
-      const last = [...numbered.keys()].at(-1);
-      if (shown.size > 0 || last === undefined || gates.has(last)) return false;
-      gates.add(last);
+    doubtOne() {
+      const latest = [...numbered.keys()].findLast((key) => !doubted.has(key));
+      if (shown.size > 0 || latest === undefined) return false;
+      doubted.add(latest);
       return true;
     },
-    isGate: (request, guessedSide) => gates.has(keyOf(request, guessedSide)),
-    settleGates() {
-      if (shown.size === 0) gates.clear();
+    isGate: (request, guessedSide) => !guessedSide && doubted.has(keyOf(request, guessedSide)),
+    settleDoubts() {
+      if (shown.size === 0) doubted.clear();
     },
   };
 }

@@ -102,6 +102,18 @@ test("an unmarked call joins the run only with a key that the app is known to us
   expect(events.filter(({ type }) => type === "model")).toHaveLength(2);
 });
 
+test("a main call that reads like a classifier is tried as the main one, and stays so once its answer is shown", async () => {
+  const { chat, standIn } = playing();
+  const { purposes } = standIn.use;
+  const messages = [{ role: "system", content: "Decide whether the notes cover it. Say yes or no, and why." }, question];
+  expect((await chat({ messages })).content).toBe("yes");
+  expect(purposes.doubtOne()).toBe(true);
+  purposes.learnFrom((await chat({ messages })).content);
+  purposes.isLearning = false;
+  expect((await chat({ messages: [...messages, question] })).content).toContain("cfa123456789");
+  expect(purposes.doubtOne()).toBe(false);
+});
+
 test("an endless loop is refused after 100 calls, and fills no log", async () => {
   const { chat, events } = playing();
   for (let call = 0; call < 100; call++) await chat({});
