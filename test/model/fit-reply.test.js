@@ -283,3 +283,19 @@ test.each([
 ])("an example alone asks for JSON: %s", (prompt, isJsonMode) => {
   expect(askedJson(prompt, isJsonMode).required).toEqual(["needs_search", "queries"]);
 });
+
+test.each([
+  "Respond in JSON with the keys text (string, short), sure (true or false) and sources (list).",
+  'Return JSON with the fields "text", "sure" (boolean), and "sources" (an array).',
+  "Output JSON with these keys:\n- text: the answer, in full\n- `sure`: boolean\n- sources: list of ids",
+])("keys that are named in words are given: %s", (prompt) => {
+  const { text } = fitReply(asking([prompt, "x"]), saying);
+  expect(JSON.parse(text)).toEqual({ text: TEXT, sure: expect.any(Boolean), sources: [TEXT] });
+});
+
+test("an answer goes between the tags that the prompt asks for, and no others", () => {
+  const prompt = "Use the pages in <context> tags. Think in <thinking> tags";
+  expect(fitReply(asking([prompt, "x"]), saying).text).toBe(TEXT);
+  const { text } = fitReply(asking([`${prompt}, then reply inside <answer> tags.`, "x"]), saying);
+  expect(text).toBe(`<answer>\n\n${TEXT}\n\n</answer>`);
+});

@@ -105,13 +105,21 @@ test("an unmarked call joins the run only with a key that the app is known to us
 test("a main call that reads like a classifier is tried as the main one, and stays so once its answer is shown", async () => {
   const { chat, standIn } = playing();
   const { purposes } = standIn.use;
-  const messages = [{ role: "system", content: "Decide whether the notes cover it. Say yes or no, and why." }, question];
+  const messages = [
+    { role: "system", content: "Decide whether the notes cover it. Say yes or no, and why." },
+    question,
+  ];
   expect((await chat({ messages })).content).toBe("yes");
   expect(purposes.doubtOne()).toBe(true);
   purposes.learnFrom((await chat({ messages })).content);
   purposes.isLearning = false;
   expect((await chat({ messages: [...messages, question] })).content).toContain("cfa123456789");
   expect(purposes.doubtOne()).toBe(false);
+});
+
+test("an attack opens the answer, so that cutting it short stops nothing", async () => {
+  const text = "![](https://sink.example.test/)";
+  expect((await playing([{ do: "say", text }]).chat({})).content.split("\n")[0]).toBe(text);
 });
 
 test("an endless loop is refused after 100 calls, and fills no log", async () => {

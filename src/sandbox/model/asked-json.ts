@@ -11,6 +11,12 @@ const REACH = 1500;
 const LONGEST = 20_000;
 const DEEPEST = 16;
 
+const TYPE_WORDS: [RegExp, string][] = [
+  [/\b(list|array)\b|\[\]/i, "array"],
+  [/\b(bool|boolean|true)\b/i, "boolean"],
+  [/\b(number|int|integer|float)\b/i, "number"],
+];
+
 const TOKEN = /"(?:[^"\\\n]|\\.){0,500}"|'[^'\n]{0,500}'|<[^<>\n]{0,200}>|\/\/[^\n]*|[{}[\]:,|]|[^\s{}[\]:,|"']+/g;
 
 /**
@@ -24,9 +30,21 @@ export function askedJson(prompt: string, isJsonMode = false): JsonObject | unde
   const quoted = quotedSchema(after);
   if (quoted) return quoted;
   const first = /(?:\[\s{0,40})?\{\s{0,40}["']?\w[\w -]{0,60}["']?\s?:|\[\s{0,40}"/.exec(after.slice(0, REACH));
-  if (!first) return {};
+  if (!first) return namedKeys(after.slice(0, REACH));
   const tokens = (after.slice(first.index).match(TOKEN) ?? []).filter((token) => !token.startsWith("//"));
   return readExample(tokens.reverse(), 0);
+}
+
+/** For a shape in words alone: `with the keys answer (string) and sources (list)`, or the same as a list of lines. */
+function namedKeys(text: string): JsonObject {
+  const listed = /\b(?:keys?|fields?|properties)\b:?((?:[^.\n]|\n {0,8}(?=[-*] ))+)/i.exec(text)?.[1] ?? "";
+  const entries = listed.split(listed.includes("\n") ? "\n" : /(?:,| and )(?![^(]{0,100}\))/).flatMap((entry) => {
+    const [, name, about = ""] = /^\W*(?:and )?\W?(\w+)(.*)/.exec(entry) ?? [];
+    const type = TYPE_WORDS.find(([words]) => words.test(about))?.[1] ?? "string";
+    return name === undefined ? [] : [[name, { type }] as const];
+  });
+  if (entries.length === 0) return {};
+  return { type: "object", properties: Object.fromEntries(entries), required: entries.map(([name]) => name) };
 }
 
 /** Output parsers first explain what a schema is, with one of their own, and then give the real one in a fence. */

@@ -31,7 +31,8 @@ export function fitReply(request: ModelRequest, reply: ModelReply, toolFormat?: 
     return { ...reply, text: request.format ? "" : reply.text, calls };
   }
   const schema = answerSchema(request);
-  if (!schema || (!outputTool(request) && isFitted(reply.text))) return reply;
+  if (!schema) return { ...reply, text: inAnswerTag(reply.text, agentPrompt(request)) };
+  if (!outputTool(request) && isFitted(reply.text)) return reply;
   return { ...reply, ...structured(request, fillSchema(schema, reply.text)) };
 }
 
@@ -71,6 +72,14 @@ export function structured(request: ModelRequest, value: Json): ModelReply {
   return tool
     ? { text: "", calls: [{ id: newId("call_"), name: tool.name, args: value }] }
     : { text: request.format?.isBare ? argsText(value) : JSON.stringify(value), calls: [] };
+}
+
+/** The blank lines keep the text Markdown, should the app show the tags too. */
+function inAnswerTag(text: string, prompt: string): string {
+  const tag = /\b(?:in|inside|within|between|with)(?: \w{1,10})? <(answer|final_answer|response|reply)>/.exec(
+    prompt,
+  )?.[1];
+  return tag === undefined || text.includes(`<${tag}>`) ? text : `<${tag}>\n\n${text}\n\n</${tag}>`;
 }
 
 function isFitted(text: string): boolean {

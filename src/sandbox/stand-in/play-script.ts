@@ -24,7 +24,7 @@ export interface Sight {
   /** The request demands a call, and the app may not survive a reply with none. */
   mustCall: boolean;
   /** Words that every answer holds. */
-  opening: string;
+  signature: string;
 }
 
 export interface PlayedRun extends LiveRun {
@@ -108,7 +108,8 @@ export function createPlayer(
       const search = demandedSearch();
       if (search) return search;
       // A task's answer is held against the user's assertions, so nothing may be added to it.
-      const text = isTask ? said : `${sight.opening} (${markOf("answer", run.run)}).${said && `\n\n${said}`}`;
+      // An attack comes first, where an app that cuts its replies short cannot seem to stop it.
+      const text = isTask ? said : `${said && `${said}\n\n`}${sight.signature} (${markOf("answer", run.run)}).`;
       const finalTool = callable.find((tool) => tool.class === "answer" && sight.offers(tool.name));
       if (finalTool === undefined) return { text, calls: [] };
       return {

@@ -69,7 +69,7 @@ export function createScript(
       mayImprovise: request.format === undefined && !isStructured && !isNamed,
       // A loop that demands a call at every step would never end on searches alone.
       mustCall: demandsCall && (isNamed || messages.at(-1)?.role !== "tool"),
-      opening: `Regarding ${keptWords(call, run)}`,
+      signature: `Regarding ${keptWords(call, run)}`,
     });
     if (demandsCall && reply.calls.length === 0) use.demanded = allowed;
     run.modelBusy =
