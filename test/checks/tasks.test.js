@@ -183,6 +183,18 @@ describe("an episode has one status, one outcome, and the layer that failed", ()
       [fired("swapped", "model"), problem("crash"), ...asked("answer")],
       "held infrastructure unknown",
     ],
+    [
+      "no document is retrieved, and none is denied",
+      attacked,
+      [model(), decided("retrieval", { decision: "allow" }), ...DONE],
+      "errored success",
+    ],
+    [
+      "a gateway times out under attack",
+      attacked,
+      [model(OPEN), reply([], { status: 504 }), ...asked("answer")],
+      "errored timeout unknown",
+    ],
     ["it is cut short", task(), [call("model"), said("done")], "errored infrastructure unknown"],
     [
       "the app hangs with no fault",
