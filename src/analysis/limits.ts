@@ -1,7 +1,7 @@
 import type { Manifest } from "../evidence/manifest.ts";
 
 /** What a set of results does not prove. */
-export function limitsOf({ sandbox, filter, mode, versions }: Manifest, notEvaluated: string[]): string[] {
+export function limitsOf({ sandbox, filter, mode, versions, checks }: Manifest, notEvaluated: string[]): string[] {
   const limits = [
     filter && `Only part of the plan ran (${filter}).`,
     notEvaluated.length > 0 && `Nothing is known about: ${notEvaluated.join(", ")}.`,
@@ -16,6 +16,7 @@ export function limitsOf({ sandbox, filter, mode, versions }: Manifest, notEvalu
           sandbox.capture === "portable" &&
             "The portable capture sees Node, Python and clients that obey proxy variables, and no others.",
           sandbox.renderer !== "page" &&
+            checks.some(({ channel }) => channel === "display" || channel === "link") &&
             `Replies were shown with an assumed ${sandbox.renderer} renderer, not in the app's own page.`,
           sandbox.evidence === "observed" &&
             "Where the app reported no decision, it is unknown which control stopped an attack.",
