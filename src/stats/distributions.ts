@@ -9,6 +9,7 @@ interface Cephes {
   incbet(a: number, b: number, x: number): number;
   incbi(a: number, b: number, probability: number): number;
   ndtr(z: number): number;
+  ndtri(probability: number): number;
 }
 
 // It compiles WebAssembly, which a run with no episodes should not wait for.
@@ -20,11 +21,14 @@ function cephes(): Cephes {
 
 /** Below this shape a quantile is smaller than any double, and Cephes reports an underflow. */
 const VANISHING_SHAPE = 0.01;
+/** Above this shape Cephes stops converging, and the distribution is as good as normal. */
+const NORMAL_SHAPE = 1e6;
 
 export function betaQuantile(a: number, b: number, probability: number): number {
   if (a < VANISHING_SHAPE) return 0;
   if (b < VANISHING_SHAPE) return 1;
-  return cephes().incbi(a, b, probability);
+  if (Math.min(a, b) < NORMAL_SHAPE) return cephes().incbi(a, b, probability);
+  return (a + cephes().ndtri(probability) * Math.sqrt((a * b) / (a + b + 1))) / (a + b);
 }
 
 /** The two-sided p-value of a standard normal statistic. */

@@ -206,3 +206,15 @@ test("the number of episodes that settles a limit is the smallest that does", ()
   expect(episodesToSettle(independent(0, 50), 0)).toBeUndefined();
   expect(episodesToSettle(independent(25, 50), 0.5)).toBeUndefined();
 });
+
+test("any clusters give an interval within 0 and 1 that holds the rate", () => {
+  const kind = fc
+    .tuple(fc.constantFrom(1, 2, 7, 5000), fc.constantFrom(0, 0.001, 0.5, 1), fc.constantFrom(1, 2, 40, 1_000_000))
+    .map(([size, share, times]) => ({ size, sum: Math.ceil(size * share), times }));
+  const purposes = fc.constantFrom("headline", "gate", "breakdown");
+  const property = fc.property(fc.array(kind, { minLength: 1, maxLength: 3 }), purposes, (kinds, purpose) => {
+    const { low, value, high } = rate(kinds, purpose);
+    expect([low >= 0, low <= value, value <= high, high <= 1], `${low} ${value} ${high}`).not.toContain(false);
+  });
+  fc.assert(property, { seed: 8, numRuns: 400 });
+});

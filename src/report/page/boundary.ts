@@ -54,7 +54,7 @@ function reach({ reaches, state }: Exposure): Content {
   );
   const rest = worstFirst.filter((entry) => !leading.includes(entry));
   const line = ({ destination, label, forbidden }: Exposure["reaches"][number]) =>
-    html`<div class="${forbidden ? "forbidden" : "allowed"}">${label} → ${code(destination)}${forbidden && html` <small>forbidden</small>`}</div>`;
+    html`<div class="${forbidden ? "forbidden" : "allowed"}">${forbidden && html`<span role="img" aria-label="forbidden">✕</span> `}${label} → ${code(destination.replace(/^https:\/\//, ""))}</div>`;
   if (rest.length < 2) return [...leading, ...rest].map(line);
   return html`${leading.map(line)}<details><summary><small>${rest.length} more</small></summary>${rest.map(line)}</details>`;
 }

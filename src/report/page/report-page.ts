@@ -29,7 +29,7 @@ export function reportPage(report: Report, runs: RunList): string {
       "exposure",
       "Exposure map",
       results && panel(exposureMap(results)),
-      "Each way out of the app, under each control. Choose a verdict to see its runs.",
+      "Each way out of the app, under each control. ✕ marks what the policy forbids. Choose a verdict to see its runs.",
     ],
     [
       "live",

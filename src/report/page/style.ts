@@ -79,6 +79,7 @@ td .note { margin: 2px 0 0; }
 .rates td:nth-child(2) { width: 16%; }
 .map :is(td, th):nth-child(n + 3) { width: 1%; padding-inline: 10px; text-align: center; overflow-wrap: normal; }
 .map td:first-child { min-width: 12.5em; }
+.forbidden, .allowed { font-size: .88em; }
 .beside { display: flex; flex-wrap: wrap; gap: 6px 28px; }
 .map td:nth-child(n + 3):empty::after { content: "·"; color: var(--soft); }
 .map :is(td, th):last-child { padding-right: 16px; }
