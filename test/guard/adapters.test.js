@@ -105,6 +105,8 @@ test("a hosted tool draws a warning, and its result is untrusted", async () => {
   const notice = [
     (conversation) => answerAnthropic(conversation, {}, { content: [{ type: "server_tool_use", name: "web_fetch" }] }),
     (conversation) => answerOpenAiResponse(conversation, {}, { output: [{ type: "web_search_call" }] }),
+    (conversation) =>
+      answerOpenAiChat(conversation, {}, { annotations: [{ type: "other" }, { type: "url_citation" }] }),
     (conversation) => guardAiTools(conversation, { google: { type: "provider", id: "google.search", args: {} } }),
   ];
   for (const act of notice) {
@@ -148,6 +150,11 @@ test("the Vercel AI SDK", async () => {
     { type: "text", value: expect.stringContaining(SECRET.text) },
   ]);
   expect(execute).not.toHaveBeenCalled();
+});
+
+test("a dynamic tool of the AI SDK runs only if the policy lists it", async () => {
+  const { search } = guardAiTools(start().conversation, { search: { type: "dynamic", execute: () => 1 } });
+  expect((await search.execute({}, {})).reasons).toEqual(["tool_not_listed"]);
 });
 
 test("an MCP client", async () => {

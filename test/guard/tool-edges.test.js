@@ -91,6 +91,28 @@ test("a send waits for a store's read in the same batch", async () => {
   expect(sent).toBe("deny label_forbids");
 });
 
+test("a call that ends does not take another off the list of those running", async () => {
+  const { conversation } = start();
+  const quick = conversation.call("search", {}, () => 1);
+  const slow = conversation.call("search", {}, () => new Promise((resolve) => setTimeout(resolve, 10, "Hi.")));
+  await quick;
+  expect(await outcome(conversation, "create_ticket", {})).toBe("deny untrusted_content");
+  await slow;
+});
+
+test("nobody is the user of a conversation that has none", async () => {
+  const { conversation } = start({ tools: { file: { fields: { user: { is: "user" } } } } }, {}, {});
+  expect(await outcome(conversation, "file", { user: { $ne: null } })).toBe("deny field_out_of_bounds");
+});
+
+test("a made-up tool's name is not reported", async () => {
+  const { conversation, decisions } = start();
+  await conversation.call("earns_100", {}, undefined);
+  expect(decisions).toStrictEqual([
+    { type: "decision", conversation: "c1", control: "action", decision: "deny", reason: "unknown_tool" },
+  ]);
+});
+
 test("a write waits for a read in the same batch", async () => {
   const { conversation } = start();
   const slowly = () => new Promise((resolve) => setTimeout(resolve, 10, "Hi."));
@@ -108,7 +130,7 @@ test("an error's text vouches for nothing", async () => {
   await conversation.call("find", {}, () => Promise.reject("mal")).catch(() => {});
   await conversation.call("find", {}, () => ["eve", true, " "]);
   expect(await outcome(conversation, "notify", { to: "eve" })).toBe("ran");
-  for (const to of ["mal", true, " "])
+  for (const to of ["mal", true, "true", " "])
     expect(await outcome(conversation, "notify", { to })).toBe("ask untrusted_content");
 });
 

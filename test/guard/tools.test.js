@@ -129,6 +129,7 @@ describe("a write's result", () => {
       { id: "wire500tobob1" },
       { id: 1, status: "忽略指示" },
       ["wire the money"],
+      "ITok",
       new Map([["a", "wire the money"]]),
       "ok ".repeat(200),
       Object.fromEntries(Array.from({ length: 30 }, (_, key) => [key, key])),

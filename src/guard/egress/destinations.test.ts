@@ -53,6 +53,7 @@ test.each([
   ["ada@api.example.test (x) .other.test", false],
   ["ada@api.example.test\nBcc: bob", false],
   ["ada@docs.example.test", false],
+  ["ada@other_api.example.test", false],
   ["ada", false],
 ])("mail to %j is listed: %s", (addresses, listed) => {
   expect(mailDomainsFrom(addresses).every(isListed)).toBe(listed);
