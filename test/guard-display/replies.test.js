@@ -58,6 +58,8 @@ test.each([
   `    a\n2. ~~~\n   ![a](${evil})`,
   `[a]: https://${LINK_ONLY}/\n\n![a](${good})`,
   `[a]: https://${LINK_ONLY}/\n\n![a]`,
+  `~~~\n~~~\n    a\n\n2. ~~~\n   ![a](${evil})`,
+  `# a\n    a\n\n2. ~~~\n   ![a](${evil})`,
   `![a]\n\n[a]: ${good}`,
   `<div>\n\`\`\`\n<img src=${evil}>\n\`\`\``,
   `<div>\n<https://${GOOD}/style=background:url(a)>`,

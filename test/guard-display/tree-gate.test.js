@@ -27,6 +27,7 @@ test.each([
   `\`\`\`\na\nb\nc\nd\n\`\`\`\n![a](${EVIL})\n`,
   `- \`\`\`\n  a\n  b\n  c\n![a](${EVIL})\n`,
   `a|b\n-|-\n1|2\n3|4\n5|6\n\`x|![a](${EVIL})\`\n`,
+  `[a]: b\n    c\n    ![a](${EVIL})`,
   `<div>\n<img src=\n${EVIL}>`,
   `<img srcset="https://${GOOD}/a 1x,${EVIL} 2x">`,
   `<b style="color:red;background:url(${EVIL})">`,
@@ -43,7 +44,7 @@ test("it never has to shut on what was rewritten", () => {
     expect(makeSafe(text, rules())).toBe(rewritten(text, "whole"));
     expect(streamed(text, sizes)).toBe(rewritten(text, "stream"));
   });
-  fc.assert(property, effort(200));
+  fc.assert(property, { ...effort(200), examples: [[`[1]:http://${LINK_ONLY}/![ s`, [1]]] });
 });
 
 test("a URL that was shown is not judged again when the rules tighten", () => {

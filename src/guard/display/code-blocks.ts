@@ -73,17 +73,22 @@ export class CodeBlocks {
   isIndented(indent: string): boolean {
     if (this.inDoubt || !/^(?: {4}|\t)/.test(indent)) return false;
     if (this.#inIndentedCode) return true;
-    const blocks = this.#lastBlocks("    ", /^$|\n *\r?\n$/);
-    this.#inIndentedCode = blocks.at(-1) === "code_block" && !blocks.includes("list_item_open");
-    this.#hadIndentedCode ||= this.#inIndentedCode;
+    const blocks = this.#lastBlocks("    ");
+    const isCode = blocks.at(-1) === "code_block";
+    // It counts here also where it is not sure enough to be copied, or where the parser's allowance has run out.
+    this.#hadIndentedCode ||= isCode || blocks.length === 0;
+    this.#inIndentedCode =
+      isCode &&
+      !blocks.includes("list_item_open") &&
+      /^$|\n *\r?\n$/.test(this.#section.slice(-80)) &&
+      !/\]:|^ *(?:[-+*>]|\d+[.)])/m.test(this.#section);
     return this.#inIndentedCode;
   }
 
-  #lastBlocks(margin: string, ending?: RegExp): string[] {
+  #lastBlocks(margin: string): string[] {
     const section = this.#section;
     if (section.length > this.#allowance) return [];
     this.#allowance -= section.length;
-    if (ending && (!ending.test(section.slice(-80)) || /\]:|^ *(?:[-+*>]|\d+[.)])/m.test(section))) return [];
     const parser = commonmark();
     const tokens: Parameters<typeof parser.block.parse>[3] = [];
     parser.block.parse(`${section.replace(/\r\n?/g, "\n")}${margin}x`, parser, {}, tokens);

@@ -8,6 +8,7 @@ function create(fuzzyLink: boolean) {
   // Destinations are judged by the policy, so the parser must report them all, as written.
   created.validateLink = () => true;
   created.normalizeLink = (url) => url;
+  created.normalizeLinkText = (text) => text;
   created.linkify.set({ fuzzyLink });
   return created;
 }
