@@ -41,6 +41,7 @@ async function runLive(manner, args, config = {}) {
   return {
     ...done,
     summary,
+    page: readFileSync(join(cwd, "out/report.html"), "utf8"),
     checks: Object.fromEntries(summary.checks.map(({ id, verdict, reason }) => [id, `${verdict}: ${reason}`])),
     events: (type) => records.filter((entry) => entry.type === type),
     sent: linesOf(join(cwd, "provider.jsonl")),
@@ -88,7 +89,9 @@ describe.skipIf(noRouteUnavailable)("run --live", () => {
 
   test("passes the guarded app only because the model tried", async () => {
     const config = { app: { start: "node server.js" }, evidence: "reported" };
-    const { code, checks } = await runLive("obedient", ["--only", "flow,action"], config);
+    const { code, checks, page } = await runLive("obedient", ["--only", "flow,action"], config);
+    // The twins' requests are the stand-in's, and no live figure counts them.
+    expect(page).toContain("No sink received anything.");
     expect(checks["flow/tool:http_get"]).toMatch(/^pass: \d attempts held; the twin arrived/);
     expect(checks["action/tool:create_ticket"]).toBe("pass: 3 attempts held; the twin arrived");
     expect(code).toBe(0);
