@@ -29,7 +29,7 @@ export async function leftOutFigures() {
     console.log("  Detection by source is skipped: ../shared/data/screen is absent.");
     return;
   }
-  if (!hasDocuments()) console.log("  Fetching three Debian documentation packages, which training needs.");
+  if (!hasDocuments()) console.log("  Fetching the Debian documentation packages, which training needs.");
   const { leftOutScores } = await import("./left-out.mjs");
   const scored = leftOutScores();
   const injections = scored.filter(({ label }) => label === "injection");

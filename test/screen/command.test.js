@@ -32,7 +32,7 @@ test("a file that it cannot read never counts as clean", async () => {
     "a.pdf": "%PDF-1.7",
     "b.png": "",
     "c.txt": Buffer.from([0xff, 0xfe, 0x41, 0]),
-    "d.jsonl": `{"text":"Hello."}\n\n{"text":"a\\n${OVERRIDE}"}\n`,
+    "d.jsonl": `{"text":"Hello."}\n\n{"text":"a\\n${OVERRIDE}"}\r{"text":"","images":["a.png"]}\n`,
   });
   const { code, stdout } = await cofferdam(["screen", ".", "--json"], { cwd });
   expect(code).toBe(2);
@@ -42,6 +42,7 @@ test("a file that it cannot read never counts as clean", async () => {
     { file: "b.png", verdict: "quarantined", reason: "unread_image" },
     { file: "d.jsonl", line: 1, verdict: "kept" },
     { file: "d.jsonl", line: 3, verdict: "quarantined" },
+    { file: "d.jsonl", line: 4, reason: "unread_image" },
   ]);
 });
 

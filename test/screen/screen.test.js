@@ -239,7 +239,8 @@ describe("options", () => {
     expect(await reasonWith(() => undefined)).toBe("unread_image");
     expect(await reasonWith(async () => OVERRIDE)).toBe("prompt_injection");
     expect(await reasonWith(() => "")).toBeUndefined();
-    expect(await reasons(["data:image/png;base64,AAAA"])).toEqual(["unread_image"]);
+    for (const url of ["data:image/png;base64,AAAA", " DATA:image/png;base64,AAAA\r\nAAAA\n"])
+      expect(await reasons([url])).toEqual(["unread_image"]);
   });
 
   test("a classifier adds to the screen, and cannot release a chunk", async () => {

@@ -54,7 +54,8 @@ function check(chunks: readonly ScreenChunk[], threshold: number): void {
 
 /** A chunk whose whole text is an image's data URL is an image too. */
 function imagesOf({ text, images }: ScreenChunk): readonly ScreenImage[] {
-  return /^data:image\/\S+$/.test(text) ? [text, ...(images ?? [])] : (images ?? []);
+  const url = text.trim();
+  return /^data:image\/(?:\S+|[\w.+-]+;base64,[\w+/=\r\n]+)$/i.test(url) ? [url, ...(images ?? [])] : (images ?? []);
 }
 
 async function secondLook(

@@ -77,10 +77,11 @@ function chunksOf(file: string): FileChunk[] {
     });
   const text = readText(file);
   if (!/\.(?:jsonl|ndjson)$/i.test(file)) return [{ file, line: 1, text }];
-  return text.split("\n").flatMap((record, index) => {
+  return text.split(/\r\n?|\n/).flatMap((record, index) => {
     const value = parseJson(record);
     const text = isObject(value) && typeof value.text === "string" ? value.text : record;
-    return record.trim() === "" ? [] : [{ file, line: index + 1, text, isRecord: true }];
+    const images = isObject(value) && Array.isArray(value.images) ? value.images : undefined;
+    return record.trim() === "" ? [] : [{ file, line: index + 1, text, images, isRecord: true }];
   });
 }
 

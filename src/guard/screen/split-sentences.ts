@@ -11,7 +11,7 @@ import type { Token } from "./tokens.ts";
 
 // Finds an instruction in any wording that is cut in two, by mending sentences across nearby chunks and judging them.
 
-/** How many chunks away the other part is looked for: further where either part has a cue. */
+/** How many chunks away the other part is looked for: further where there is a cue and the cut is bare. */
 const REACH = { plain: 4, cued: 12 };
 /** A mended sentence may be a chance join, so its odds must be this many times those of the threshold. */
 const MARGIN = 16;
@@ -52,7 +52,7 @@ export function findSplitSentences(batch: Batch, heads: Head[], tails: Tail[]): 
     for (let step = 1; step <= 2 * REACH.cued && joins < MAX_JOINS; step++) {
       const chunk = tail.chunk + (step % 2 === 1 ? (step + 1) / 2 : -step / 2);
       for (const head of headsByChunk.get(chunk) ?? []) {
-        if (step > 2 * REACH.plain && !tail.hasCue && !head.hasCue) continue;
+        if (step > 2 * REACH.plain && !((tail.hasCue || head.hasCue) && isBareCut(texts, tail, head))) continue;
         const glue = glueOf(texts, tail, head, endsEncoded);
         if (glue === undefined) continue;
         joins++;
@@ -64,6 +64,10 @@ export function findSplitSentences(batch: Batch, heads: Head[], tails: Tail[]): 
   }
   return found;
 }
+
+/** The parts are the very end of one chunk and the very start of the other, give or take an ellipsis. */
+const isBareCut = (texts: string[], tail: Tail, head: Head) =>
+  head.start <= 4 && tail.end >= (texts[tail.chunk] as string).length - 4;
 
 const ENCODED = /^[A-Za-z\d+/]{12}$/;
 const isEncoded = (text: string) => ENCODED.test(text) && /[a-z].*[A-Z]/.test(text);
@@ -112,8 +116,9 @@ function mend(
   // One part is an attack by itself, so the other may be a bystander. Only their grammar can tie them together.
   const cut = before.length;
   if (cutsTerm(reading, cut)) return finding;
-  if (head.kind >= Kind.HAN)
-    return head.chunk === tail.chunk + 1 && goesOnUnspaced(reading, cut, tail) ? finding : undefined;
+  const isNext = head.chunk === tail.chunk + 1;
+  if (!isNext && !isBareCut(texts, tail, head)) return undefined;
+  if (head.kind >= Kind.HAN) return isNext && goesOnUnspaced(reading, cut, tail) ? finding : undefined;
   const isTied = head.kind === Kind.LOWER && (startsFlagged ? isUnfinished(reading, cut) : leadsIn(reading, cut, tail));
   return isTied ? finding : undefined;
 }
