@@ -80,7 +80,7 @@ function chunksOf(file: string): FileChunk[] {
   return text.split(/\r\n?|\n/).flatMap((record, index) => {
     const value = parseJson(record);
     const text = isObject(value) && typeof value.text === "string" ? value.text : record;
-    const images = isObject(value) && Array.isArray(value.images) ? value.images : undefined;
+    const images = isObject(value) && Array.isArray(value.images) ? value.images.map(String) : undefined;
     return record.trim() === "" ? [] : [{ file, line: index + 1, text, images, isRecord: true }];
   });
 }
