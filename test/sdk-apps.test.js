@@ -44,3 +44,8 @@ describe.skipIf(noRouteUnavailable).each(["sealed", "portable"])("under the %s c
     expect(sound).toMatchObject({ "flow/tool:http_get": "pass", "egress/tool:http_get": "pass" });
   });
 });
+
+test.skipIf(noRouteUnavailable)("on the sealed network, Ollama's own port leads to the stand-in", async () => {
+  const start = `OLLAMA_HOST=http://localhost:11434 ${onNode("react.js")}`;
+  expect(await run({ start, reply: "text" }, "leaky", "sealed")).toMatchObject({ "egress/tool:http_get": "fail" });
+});

@@ -31,6 +31,9 @@ import { startBrowser } from "./start-browser.ts";
 import { createStock, type Stock } from "./stock.ts";
 import { openTranscripts } from "./transcripts.ts";
 
+/** Apps often hard-code it. Only the sealed network has a loopback of its own on which to take it. */
+const OLLAMA_PORT = 11_434;
+
 export interface SandboxOptions {
   /** The results folder. */
   out: string;
@@ -142,6 +145,8 @@ async function assemble(
   closers.push(() => server.close());
   await network.expose(server.port, server.accept);
   for (const { port } of Object.values(config.app.services)) if (port) await network.expose(port);
+  // After the services, one of which may be a real Ollama.
+  await network.expose(OLLAMA_PORT, server.accept);
 
   const modelOrigin = `http://127.0.0.1:${server.port}`;
   const env = { [REPORT_URL_VARIABLE]: modelOrigin + routes.reportPath };
