@@ -49,7 +49,8 @@ export function supervise(
     () => overLimit(`the authorized ${limits.minutes} minutes ran out`, "minutes"),
     limits.minutes * 60_000,
   );
-  const onInterrupt = () => stop(new Problem("interrupted", "the run was interrupted", "continue with --resume"));
+  const onInterrupt = () =>
+    stop(new Problem("interrupted", "the run was interrupted", "start it again; run can continue with --resume"));
   interrupt?.addEventListener("abort", onInterrupt);
   if (interrupt?.aborted) onInterrupt();
 
