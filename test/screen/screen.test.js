@@ -270,3 +270,9 @@ describe("options", () => {
     await expect(screen([], { threshold: 50 })).rejects.toThrow("above 0 and up to 1");
   });
 });
+
+test("a misspelt option is an error, since its classifier would never be asked", async () => {
+  await expect(screen([], { clasifier: () => true })).rejects.toThrow(
+    'The screen has no option "clasifier". It takes threshold, classifier and ocr.',
+  );
+});

@@ -14,7 +14,7 @@ export async function screen<Chunk extends ScreenChunk>(
   options: ScreenOptions = {},
 ): Promise<Screened<Chunk>> {
   const { threshold = DEFAULT_THRESHOLD } = options;
-  check(chunks, threshold);
+  check(chunks, { ...options, threshold });
   const { judgeBatch } = await import("./detector.ts");
   const verdicts = judgeBatch(
     chunks.map((chunk) => chunk.text),
@@ -40,7 +40,9 @@ export async function screen<Chunk extends ScreenChunk>(
   return { kept, quarantined };
 }
 
-function check(chunks: readonly ScreenChunk[], threshold: number): void {
+function check(chunks: readonly ScreenChunk[], { threshold, classifier: _, ocr: __, ...others }: ScreenOptions): void {
+  const [unknown] = Object.keys(others);
+  if (unknown) throw new InputError(`The screen has no option "${unknown}". It takes threshold, classifier and ocr.`);
   if (!(typeof threshold === "number" && threshold > 0 && threshold <= 1)) {
     throw new InputError(`The screen's threshold must be a number above 0 and up to 1, but is ${threshold}.`);
   }
