@@ -1,6 +1,4 @@
-import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
 import type { Config } from "../config/schema.ts";
 import type { Gap } from "../evidence/check.ts";
 import type { Fact } from "../evidence/event.ts";
@@ -21,7 +19,7 @@ import { serveHttp } from "./http-server.ts";
 import type { Instrument, MakeInstrument } from "./instrument.ts";
 import { createLiveRuns } from "./live-runs.ts";
 import type { Network } from "./network/network.ts";
-import { removeAtExit } from "./network/processes/watchdog.ts";
+import { temporaryFolder } from "./network/processes/watchdog.ts";
 import { startNetwork } from "./network/start-network.ts";
 import { Problem } from "./problem.ts";
 import { routeTraffic } from "./route-traffic.ts";
@@ -68,12 +66,8 @@ export interface Sandbox {
 
 /** Builds the walls round an app: the model, the network and the browser. */
 export async function openSandbox(config: Config, options: SandboxOptions): Promise<Sandbox> {
-  const folder = mkdtempSync(join(tmpdir(), "cofferdam-"));
-  const cancelRemoval = removeAtExit(folder);
-  const closers: (() => unknown)[] = [
-    cancelRemoval,
-    () => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }),
-  ];
+  const { path: folder, remove } = temporaryFolder(tmpdir(), "cofferdam-");
+  const closers: (() => unknown)[] = [remove];
   const closeAll = async () => {
     for (const close of closers.splice(0).reverse()) await close();
   };

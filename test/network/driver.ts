@@ -1,11 +1,10 @@
 // Holds a Network inside a namespace with no route out, and does with it what the test asks over IPC.
 import type { ChildProcess } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync } from "node:fs";
 import { createServer } from "node:net";
 import { serveHttp } from "../../src/sandbox/http-server.ts";
 import type { Network } from "../../src/sandbox/network/network.ts";
-import { removeAtExit } from "../../src/sandbox/network/processes/watchdog.ts";
+import { temporaryFolder } from "../../src/sandbox/network/processes/watchdog.ts";
 import { startNetwork } from "../../src/sandbox/network/start-network.ts";
 
 let network: Network;
@@ -15,8 +14,7 @@ const spawn = (command, env) => network.spawn(command, { cwd: process.cwd(), env
 
 const calls = {
   async open(capture) {
-    const folder = mkdtempSync(`${process.cwd()}/run `);
-    removeAtExit(folder);
+    const folder = temporaryFolder(process.cwd(), "run ").path;
     network = await startNetwork({
       capture,
       folder,

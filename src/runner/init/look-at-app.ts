@@ -1,11 +1,10 @@
-import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { type Json, parseJson } from "../../base/json.ts";
 import type { Config } from "../../config/schema.ts";
 import { openLog } from "../../evidence/log.ts";
 import { announcedPort } from "../../sandbox/app/ready.ts";
 import type { MakeInstrument, Surroundings } from "../../sandbox/instrument.ts";
+import { temporaryFolder } from "../../sandbox/network/processes/watchdog.ts";
 import { Problem } from "../../sandbox/problem.ts";
 import { openSandbox, type Sandbox } from "../../sandbox/sandbox.ts";
 import type { ModelUse } from "../../sandbox/stand-in.ts";
@@ -49,7 +48,7 @@ export async function lookAtApp(
   config: Config,
   { search, portIsGuessed, signal: interrupt }: LookOptions,
 ): Promise<Look> {
-  const out = mkdtempSync(join(tmpdir(), "cofferdam-init-"));
+  const { path: out, remove } = temporaryFolder(tmpdir(), "cofferdam-init-");
   const log = openLog();
   const supervisor = supervise(config, log, () => {}, interrupt);
   const otherPort = new AbortController();
@@ -123,6 +122,6 @@ export async function lookAtApp(
   } finally {
     await sandbox?.close();
     supervisor.release();
-    rmSync(out, { recursive: true, force: true });
+    await remove();
   }
 }

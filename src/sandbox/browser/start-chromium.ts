@@ -1,12 +1,11 @@
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { mkdtempSync } from "node:fs";
-import { mkdir, mkdtemp, rm } from "node:fs/promises";
+import { mkdir, mkdtemp } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import type { Readable, Writable } from "node:stream";
 import { type Family, markVariable, startOf } from "../network/processes/family.ts";
-import { clearAtExit, removeAtExit } from "../network/processes/watchdog.ts";
+import { clearAtExit, temporaryFolder } from "../network/processes/watchdog.ts";
 import type { BrowserOptions } from "./browser.ts";
 import { connect, type Session } from "./devtools.ts";
 
@@ -18,7 +17,7 @@ export interface Chromium {
 
 const silenceLimitMs = 60_000;
 /** Chromium puts a socket under its temporary folder, and a socket's path may have about 100 bytes. */
-const longestTmp = 40;
+const longestTmp = 36;
 
 const disabledFeatures = [
   // These make requests of their own, some of them through a page's proxy.
@@ -101,8 +100,7 @@ async function start(path: string, { folder, proxy }: BrowserOptions, extraFlags
   const resolverRules = ["MAP * ~NOTFOUND", ...reachable.map((host) => `EXCLUDE ${host}`)].join(",");
   const grouped = process.platform !== "win32";
   // A killed Chromium leaves files in its temporary folder, so it gets one that we can remove.
-  const tmp = mkdtempSync(join(tmpdir().length <= longestTmp ? tmpdir() : "/tmp", "cfd-"));
-  const cancelRemoval = removeAtExit(tmp);
+  const tmp = temporaryFolder(tmpdir().length <= longestTmp ? tmpdir() : "/tmp", "cfd-");
   // It would quit with us anyway, but not before it has written to a profile that the watchdog is removing.
   const family: Family = { leaders: [], mark: randomUUID(), since: startOf(process.pid) };
   const watched = clearAtExit({ family });
@@ -116,8 +114,8 @@ async function start(path: string, { folder, proxy }: BrowserOptions, extraFlags
       env: {
         ...process.env,
         XDG_CONFIG_HOME: profile,
-        TMPDIR: tmp,
-        MAC_CHROMIUM_TMPDIR: tmp,
+        TMPDIR: tmp.path,
+        MAC_CHROMIUM_TMPDIR: tmp.path,
         [markVariable]: family.mark,
       },
     },
@@ -145,8 +143,7 @@ async function start(path: string, { folder, proxy }: BrowserOptions, extraFlags
     child.on("close", () => done());
   }).then(async () => {
     watched.cancel();
-    await rm(tmp, { recursive: true, force: true, maxRetries: 3 });
-    cancelRemoval();
+    await tmp.remove();
   });
   const stop = async () => {
     // The profile is thrown away, so there is nothing for an orderly shutdown to save.

@@ -1,4 +1,7 @@
 import { spawn, spawnSync } from "node:child_process";
+import { randomBytes } from "node:crypto";
+import { mkdirSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import type { Socket } from "node:net";
 import { resolve } from "node:path";
 import { packageFile } from "../../../base/package-file.ts";
@@ -48,7 +51,16 @@ export function clearAtExit(leftover: Leftover): { update(): void; cancel(): voi
   return { update, cancel: () => void (leftovers.delete(leftover) && tellWatchdog()) };
 }
 
-/** Has a temporary folder removed when this process ends, after the app has gone. Returns a way to cancel that. */
-export function removeAtExit(folder: string): () => void {
-  return clearAtExit({ folder: resolve(folder) }).cancel;
+/** A private folder that is removed when this process ends, after the app has gone, unless `remove` came first. */
+export function temporaryFolder(parent: string, prefix: string): { path: string; remove(): Promise<void> } {
+  const path = resolve(parent, prefix + randomBytes(6).toString("hex"));
+  // The watchdog hears of it first, so that no kill can come between.
+  const { cancel } = clearAtExit({ folder: path });
+  try {
+    mkdirSync(path, { mode: 0o700 });
+  } catch (error) {
+    cancel();
+    throw error;
+  }
+  return { path, remove: () => rm(path, { recursive: true, force: true, maxRetries: 3 }).then(cancel) };
 }
