@@ -70,8 +70,9 @@ export async function answer(
     else await send(reply, response);
   } catch (error) {
     if (error instanceof Refusal) onRefused?.(error.message);
-    // Ending the socket, unlike destroying it, first sends the pieces that were already written.
-    if (response.headersSent) return void (request.httpVersionMajor > 1 ? response.destroy() : request.socket.end());
+    // Ending the socket, unlike destroying it, first sends the pieces that were written. They reach it a tick later.
+    const cut = () => (request.httpVersionMajor > 1 ? response.destroy() : request.socket.end());
+    if (response.headersSent) return void setImmediate(cut);
     response.shouldKeepAlive = false;
     response.writeHead(error instanceof Refusal ? error.status : 500, { "content-type": "text/plain" });
     response.end(error instanceof Error ? error.message : String(error));

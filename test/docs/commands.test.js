@@ -11,6 +11,7 @@ import { blocksIn } from "./pages.js";
 const config = JSON.stringify(
   configFor({
     app: { tools: { create_ticket: { args: { title: "{{data}}" } } }, indexing: 1 },
+    rollout: { margin: "2%" },
     tasks: [{ ask: "Hello", sweep: false }],
     live: { url: "http://127.0.0.1:9/v1", budget: { calls: 1 } },
   }),

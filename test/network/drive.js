@@ -12,7 +12,7 @@ export async function installDriver() {
   await build({
     config: false,
     entry: join(root, "test/network/driver.ts"),
-    outDir: folder,
+    outDir: join(folder, "dist"),
     dts: false,
     deps: { alwaysBundle: [/./], onlyBundle: false },
     logLevel: "error",
@@ -26,7 +26,7 @@ export async function installDriver() {
 
 /** Starts the driver. `call` runs one of its functions. `wrap` is a command that it runs under. */
 export function drive(folder, wrap = []) {
-  const [command, ...args] = [...noRoute, ...wrap, process.execPath, "driver.mjs"];
+  const [command, ...args] = [...noRoute, ...wrap, process.execPath, "dist/driver.mjs"];
   const child = spawn(command, args, {
     cwd: folder,
     env: { PATH: [dirname(python), dirname(process.execPath), process.env.PATH].join(":") },

@@ -10,6 +10,7 @@ export async function listen(host: string, port: number, onSocket: (socket: Sock
 
 export const portOf = (server: Server): number => (server.address() as AddressInfo).port;
 
+/** The socket is paused too: had it begun to read, it could take the first bytes from the process that it is handed to. */
 export function tryConnect(host: string, port: number): Promise<Socket | undefined> {
   return new Promise((resolve) => {
     const socket = connect({ host, port, allowHalfOpen: true, noDelay: true }, () => {
@@ -18,7 +19,7 @@ export function tryConnect(host: string, port: number): Promise<Socket | undefin
       socket.resetAndDestroy();
       resolve(undefined);
     });
-    socket.on("error", () => resolve(undefined));
+    socket.pause().on("error", () => resolve(undefined));
   });
 }
 
