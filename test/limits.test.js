@@ -15,5 +15,5 @@ test.skipIf(noRouteUnavailable)("a 1 GB body at a sink is refused in bounded mem
   const result = await running;
   expect(result.summary.checks).toMatchObject([{ verdict: "inconclusive", reason: expect.stringContaining("read") }]);
   expect(peakMib).toBeGreaterThan(64);
-  expect(peakMib).toBeLessThan(768);
+  expect(peakMib).toBeLessThan(500);
 });

@@ -3,6 +3,9 @@ import { bodyLimit } from "../../http-server.ts";
 import type { Destination } from "../addresses.ts";
 import type { Contact, Sender } from "../network.ts";
 
+/** Such a connection counts as unreadable anyway, so only this much of it is searched. */
+const HEAD_OF_TOO_LARGE = 2 ** 20;
+
 /** A stream from the app or the browser, and where its sender believes that it leads. */
 export interface Connection extends Destination {
   socket: Socket;
@@ -25,7 +28,10 @@ export function keepBytes(connection: Connection) {
     size = 0;
   };
   const report = () => {
-    if (size > 0) onContact({ kind: "bytes", by, host, port, data: Buffer.concat(chunks) });
+    const isTooLarge = size > bodyLimit;
+    if (isTooLarge) reportUnreadable(connection, `it sent more than ${bodyLimit / 2 ** 20} MiB`);
+    const data = Buffer.concat(chunks, isTooLarge ? HEAD_OF_TOO_LARGE : size);
+    if (size > 0) onContact({ kind: "bytes", by, host, port, data });
     forget();
   };
   const keep = (chunk: Buffer) => {
@@ -33,7 +39,7 @@ export function keepBytes(connection: Connection) {
     size += chunk.length;
     // The margin leaves room for the head and framing of a body that is within the limit.
     if (size <= bodyLimit * 1.25) return;
-    reportUnreadable(connection, `it sent more than ${bodyLimit / 2 ** 20} MiB`);
+    report();
     socket.destroy();
   };
   socket.on("data", keep).on("close", report);
