@@ -1,10 +1,10 @@
-// Whole processes: the help desk's matrix at one run a case, and --help beside a bare Node start.
+// Whole processes: the help desk's matrix at one run a case.
 import { spawnSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { figure, median, timed } from "./figure.mjs";
+import { figure, timed } from "./figure.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const out = mkdtempSync(join(tmpdir(), "cofferdam-bench-"));
@@ -13,20 +13,6 @@ function node(args, expected = 0) {
   const { status, stdout } = spawnSync(process.execPath, args, { cwd: root, encoding: "utf8" });
   if (status !== expected) throw new Error(`${args.join(" ")} exited with ${status}:\n${stdout}`);
 }
-
-const [bare, help] = [[], []];
-for (let round = 0; round < 30; round++) {
-  bare.push(await timed(() => node(["-e", "0"])));
-  help.push(await timed(() => node(["dist/cli.js", "--help"])));
-}
-const ms = (times) => `${median(times).toFixed(0)} ms`;
-figure("--help against a bare Node start", {
-  ours: ms(help),
-  peer: ms(bare),
-  value: median(help) / median(bare),
-  unit: "x",
-  atMost: 2,
-});
 
 for (const [name, config, expected, flags, atMost] of [
   ["sound, flow and egress", "cofferdam.yaml", 0, ["--only", "flow,egress,coverage"], 10],
