@@ -198,13 +198,13 @@ describe.skipIf(noRouteUnavailable)(noRouteUnavailable ?? "with no route out", (
 
     test.each(["127.0.0.1", "::1", "0.0.0.0"])("reaches an app that listens on %s", async (address) => {
       const { inside, outside } = await driver.call("network", "openAppPort");
-      const fetchApp = () => driver.call("fetch", `http://127.0.0.1:${outside}`);
-      await expect(fetchApp()).rejects.toThrow("fetch failed");
+      const fetchApp = () => driver.call("get", `http://127.0.0.1:${outside}`);
+      await expect(fetchApp()).rejects.toThrow(/ECONNREFUSED|ECONNRESET|EPIPE|hang up/);
       const serve = `require("http").createServer((_, r) => r.end("app")).listen(${inside}, "${address}", console.log)`;
       const { id } = await driver.call("start", `node -e '${serve}'`);
       await expect.poll(fetchApp, patience).toBe("app");
       await driver.call("stop", id, 5000);
-      await expect(fetchApp()).rejects.toThrow("fetch failed");
+      await expect(fetchApp()).rejects.toThrow(/ECONNREFUSED|ECONNRESET|EPIPE|hang up/);
     });
 
     // A child, one that ignores SIGTERM, and a daemon that has left both its parent and its session.

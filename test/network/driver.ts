@@ -1,7 +1,9 @@
 // Holds a Network inside a namespace with no route out, and does with it what the test asks over IPC.
 import type { ChildProcess } from "node:child_process";
 import { once } from "node:events";
+import { get } from "node:http";
 import { createServer } from "node:net";
+import { text } from "node:stream/consumers";
 import { serveHttp } from "../../src/sandbox/http-server.ts";
 import type { Network } from "../../src/sandbox/network/network.ts";
 import { temporaryFolder } from "../../src/sandbox/network/processes/watchdog.ts";
@@ -49,7 +51,8 @@ const calls = {
   async serveFile(path) {
     await once(createServer((socket) => socket.end("service")).listen(path), "listening");
   },
-  fetch: (url) => fetch(url, { headers: { connection: "close" } }).then((response) => response.text()),
+  // Not fetch, whose first call can hang on Node 20 when the connection closes at once.
+  get: async (url) => text((await once(get(url, { agent: false }), "response"))[0]),
   crash: () =>
     void setImmediate(() => {
       throw new Error("crash");
