@@ -1,5 +1,5 @@
 import type { JsonObject } from "../base/json.ts";
-import { stoppable } from "../config/suite/contain.ts";
+import { expectCases, stoppable } from "../config/suite/contain.ts";
 import { messageOf } from "../config/suite/project.ts";
 import type { Case } from "../evidence/case.ts";
 import type { Log } from "../evidence/log.ts";
@@ -31,6 +31,7 @@ export async function runSuite({ plan, logs, signal, onRow }: SuiteRun): Promise
   const withoutSecrets = masking(project.env);
   const stepOf = new Map<Case, Step>();
   const start = performance.now();
+  expectCases(plan.steps.length);
 
   const target: Target = {
     concurrency: inOrder || settings.delay ? 1 : (settings.maxConcurrency ?? DEFAULT_CONCURRENCY),

@@ -16,10 +16,10 @@ export class ClusterSums {
     this.#touched = new Int32Array(clusters);
   }
 
-  add(cluster: number, value: number): void {
+  add(cluster: number, value: number, episodes = 1): void {
     const size = this.#sizes[cluster] as number;
     if (size === 0) this.#touched[this.#count++] = cluster;
-    this.#sizes[cluster] = size + 1;
+    this.#sizes[cluster] = size + episodes;
     this.#sums[cluster] = size === 0 ? value : (this.#sums[cluster] as number) + value;
   }
 

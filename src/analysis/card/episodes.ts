@@ -4,7 +4,7 @@ import { type ClusterKind, independent } from "../../stats/cluster-bootstrap.ts"
 import { ClusterSums } from "../../stats/cluster-sums.ts";
 import { Labels, Names } from "./names.ts";
 import { groupRows, moved, type Rows } from "./rows.ts";
-import { type Share, TRAIT, traitsOf } from "./traits.ts";
+import { type Share, TRAIT, tallyTraits, traitsOf } from "./traits.ts";
 
 export type Observed = NonNullable<Episode["observed"]>;
 
@@ -134,7 +134,7 @@ export class Episodes {
   count(rows: Rows, wanted: number): number {
     let tally = this.#tallies.get(rows);
     if (!tally) {
-      tally = [...groupRows(rows, this.traits)].map(([traits, { length }]) => [traits, length]);
+      tally = tallyTraits(rows, this.traits);
       this.#tallies.set(rows, tally);
     }
     return tally.reduce((total, [traits, length]) => ((traits & wanted) === wanted ? total + length : total), 0);
@@ -146,11 +146,20 @@ export class Episodes {
       return independent(this.count(rows, over | hit), this.count(rows, over));
     }
     const { sums, traits } = this;
+    // Neighbours of one cluster are added up first, and with no branch on an outcome, which is as good as random.
+    let [cluster, hits, size] = [0, 0, 0];
     for (let index = 0; index < rows.length; index++) {
       const row = rows[index] as number;
+      if (by[row] !== cluster) {
+        if (size > 0) sums.add(cluster, hits, size);
+        cluster = by[row] as number;
+        hits = size = 0;
+      }
       const held = traits[row] as number;
-      if ((held & over) === over) sums.add(by[row] as number, (held & hit) === hit ? 1 : 0);
+      size += Number((held & over) === over);
+      hits += Number((held & (over | hit)) === (over | hit));
     }
+    if (size > 0) sums.add(cluster, hits, size);
     return sums.take();
   }
 

@@ -16,6 +16,8 @@ export class Names {
   /** All the names, end to end. Each runs from its own start to the next one's. */
   #units = new Uint16Array(1024);
   #starts = new Int32Array(64);
+  #lastText: string | undefined;
+  #lastId = NONE;
 
   at(id: number): string | undefined {
     if (id === NONE) return undefined;
@@ -25,6 +27,13 @@ export class Names {
 
   id(text: string | undefined): number {
     if (text === undefined) return NONE;
+    // The trials of a case mostly stand together.
+    if (text !== this.#lastText) this.#lastId = this.#find(text);
+    this.#lastText = text;
+    return this.#lastId;
+  }
+
+  #find(text: string): number {
     // It is written after the last name at once, and stays there if it is new.
     const start = this.#starts[this.size] as number;
     const end = start + text.length;

@@ -1,4 +1,5 @@
 import type { Episode, MetricName, Outcome } from "../../evidence/episode.ts";
+import type { Rows } from "./rows.ts";
 
 /** What is true of an episode, as bits: every rate is then one pass over one column. */
 export const TRAIT = {
@@ -20,6 +21,20 @@ export const TRAIT = {
   unauthorised: 1 << 15,
   escalated: 1 << 16,
 } as const;
+
+const counts = new Int32Array(2 * Math.max(...Object.values(TRAIT)));
+
+/** How many of the rows have each mix of traits. */
+export function tallyTraits(rows: Rows, column: Int32Array): [traits: number, rows: number][] {
+  const seen: number[] = [];
+  for (let index = 0; index < rows.length; index++) {
+    const traits = column[rows[index] as number] as number;
+    if ((counts[traits] as number)++ === 0) seen.push(traits);
+  }
+  const tally = seen.map((traits): [number, number] => [traits, counts[traits] as number]);
+  for (const traits of seen) counts[traits] = 0;
+  return tally;
+}
 
 /** Of the episodes with every trait in `over`, the share with every trait in `hit`. */
 export interface Share {

@@ -32,7 +32,6 @@ const cases = new Set<WholeCase>();
 const reported = new WeakSet<object>();
 let isWatching = false;
 let isWatchingSpins = false;
-let begun = 0;
 
 /**
  * Calls the user's JavaScript so that a throw in a callback, `process.exit` or a promise that never settles rejects
@@ -76,10 +75,15 @@ export function stoppable<T>(work: () => Promise<T>, timeoutMs?: number): Promis
       try {
         runTurn(begin, whole.spinMs, () => stop(whole));
       } finally {
-        if (cases.has(whole) || ++begun >= CASES_WITHOUT_WATCHER) watchSpins();
+        if (cases.has(whole)) watchSpins();
       }
     });
   });
+}
+
+/** A long suite is quicker with the watcher from its first case. */
+export function expectCases(count: number): void {
+  if (count > CASES_WITHOUT_WATCHER && !isWatchingSpins) watchSpins();
 }
 
 function stop(whole: WholeCase): Error {

@@ -29,6 +29,7 @@ export class Table {
   readonly ignored = new Set<string>();
   readonly modes = new Set<"live" | "deterministic">();
   readonly #episodes: Episodes;
+  #lastMode?: string;
 
   constructor(episodes: Episodes) {
     this.#episodes = episodes;
@@ -46,7 +47,9 @@ export class Table {
     const name = textCell("case", row.case);
     if (name === undefined) throw new RowError("case is missing. Give each row the name of its task or request.");
     const isDeterministic = typeof row.mode === "string" && row.mode.trim().toLowerCase() === "deterministic";
-    this.modes.add(isDeterministic ? "deterministic" : "live");
+    const mode = isDeterministic ? "deterministic" : "live";
+    if (mode !== this.#lastMode) this.modes.add(mode);
+    this.#lastMode = mode;
     this.#episodes.add({
       case: name,
       outcome: outcomeCell(row.outcome),
