@@ -218,7 +218,9 @@ describe.skipIf(noRouteUnavailable)(noRouteUnavailable ?? "with no route out", (
       await driver.call("stop", id, 100);
       expect(pidsIn(output).filter(lives)).toEqual([]);
 
-      const polite = await driver.call("start", "trap 'curl -s late.example.test; exit' TERM; sleep 300 & echo; wait");
+      // The child speaks only after its exec. Until then it has the parent's trap, which would swallow the signal.
+      const lastWords = "trap 'curl -s late.example.test; exit' TERM; sh -c 'echo; exec sleep 300' & wait";
+      const polite = await driver.call("start", lastWords);
       await driver.call("stop", polite.id, 600_000);
       expect(await urls()).toEqual(["http://late.example.test/"]);
     });
