@@ -67,20 +67,33 @@ installSystemPackages([
 
 whenChanged(["package-lock.json"], "node_modules/.installed", () => run("npm", "ci", "--ignore-scripts"));
 
+// uv installs in seconds what takes pip minutes.
+const UV = ".cache/python/uv/bin/uv";
+
+function installUv() {
+  if (existsSync(UV)) return;
+  run("python3", "-m", "venv", ".cache/python/uv");
+  run(".cache/python/uv/bin/python", "-m", "pip", "install", "--quiet", "uv");
+}
+
 function installPython(folder, lists) {
   whenChanged(lists, join(folder, ".installed"), () => {
-    run("python3", "-m", "venv", folder);
-    run(join(folder, "bin/python"), "-m", "pip", "install", "--quiet", ...lists.flatMap((list) => ["-r", list]));
+    run("python3", "-m", "venv", "--without-pip", folder);
+    // A contained app cannot keep the bytecode that it compiles, and would compile it at every start.
+    const flags = ["--quiet", "--compile-bytecode", "--python", join(folder, "bin/python")];
+    run(UV, "pip", "install", ...flags, ...lists.flatMap((list) => ["-r", list]));
   });
 }
 
 if (forTests) {
+  installUv();
   installPython(
     ".cache/python",
     readdirSync("test/requirements").map((name) => join("test/requirements", name)),
   );
   // Its server pins older releases of libraries that other tests use.
   installPython(".cache/python/langgraph", ["test/apps/langgraph/requirements.txt"]);
+  installPython(".cache/python/frameworks", ["test/apps/frameworks/requirements.txt"]);
 }
 
 run("npm", "run", "--silent", "build");
