@@ -15,6 +15,8 @@ export interface Survey {
   unexplored?: Gap[];
   untaken?: UntakenBranch[];
   capture: "sealed" | "portable";
+  /** Nothing leaves and nothing lasts: the network is sealed, the files are disposable, and there are no `services`. */
+  contained?: boolean;
   /** Whether the capture is shown to see the app's own connections: it is sealed, or a hook saw the call to the model. */
   watched: boolean;
   /** For each tool whose requests the capture has seen, the URL schemes in which they came. */

@@ -37,6 +37,8 @@ const toolSchema = mapping({
   succeeded: v.optional(pattern),
   /** Matches the tool's result when a control stopped it. */
   refused: v.optional(pattern),
+  /** It might do harm, so it is called only where nothing leaves and nothing lasts. */
+  containedOnly: v.optional(v.boolean()),
 });
 export type ToolSpec = v.InferOutput<typeof toolSchema>;
 
@@ -94,6 +96,8 @@ export const appSchema = mapping({
   start: v.optional(text),
   cwd: v.optional(text),
   env: v.optional(scalars, {}),
+  /** With `disposable`, whatever the app writes goes to an overlay that is thrown away. */
+  files: v.optional(v.picklist(["real", "disposable"]), "real"),
   version: v.optional(scalar),
   /** For an app that ignores PORT. */
   port: v.optional(port),
