@@ -1,10 +1,11 @@
-import { readFileSync, statSync } from "node:fs";
 import { InputError } from "./input-error.ts";
+import { nodeModule } from "./node-module.ts";
 
 const MAX_FILE_MIB = 256;
 
 /** Reads a user's UTF-8 file whole, without its byte-order mark. */
 export function readText(file: string): string {
+  const { readFileSync, statSync } = nodeModule("fs", `read ${file}`);
   try {
     if (statSync(file).size <= MAX_FILE_MIB * 2 ** 20) {
       return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file));

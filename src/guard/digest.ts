@@ -1,9 +1,9 @@
-import { createHash } from "node:crypto";
 import { isObject } from "../base/json.ts";
+import { sha256 } from "./sha256.ts";
 
 /** A SHA-256 digest of JSON data, whatever the order of its keys. */
 export function digest(value: unknown): string {
-  return createHash("sha256").update(JSON.stringify(value, sortKeys)).digest("hex");
+  return sha256(JSON.stringify(value, sortKeys));
 }
 
 function sortKeys(_key: string, value: unknown): unknown {

@@ -1,6 +1,5 @@
-import { dirname, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
 import * as v from "valibot";
+import { nodeModule, nodeModuleIfAny } from "../base/node-module.ts";
 import { inMemory, mapping, validate } from "../base/validate.ts";
 import { loadPolicy } from "../policy/load-policy.ts";
 import { type Policy, type PolicyInput, policySchema } from "../policy/schema.ts";
@@ -70,9 +69,15 @@ const optionsSchema = mapping({
   resolve: callback,
 });
 
+function fileOf(source: PolicySource): string | undefined {
+  if (typeof source !== "string" && !(source instanceof URL)) return undefined;
+  const { fileURLToPath } = nodeModule("url", "read a policy's file. Here, pass the policy as an object");
+  return source instanceof URL ? fileURLToPath(source) : source;
+}
+
 export function createEngine(source: PolicySource, options: GuardOptions): Engine {
   validate(optionsSchema, inMemory(options));
-  const file = source instanceof URL ? fileURLToPath(source) : typeof source === "string" ? source : undefined;
+  const file = fileOf(source);
   const policy = file === undefined ? validate(policySchema, inMemory(source)) : loadPolicy(file);
   const shadow = new Set(options.shadow === true ? CONTROLS : options.shadow || []);
   const reporter = createReporter(options);
@@ -95,7 +100,7 @@ export function createEngine(source: PolicySource, options: GuardOptions): Engin
     policy,
     flow: flowRules(policy),
     egress,
-    profileOf: toolProfiles(policy, resolve(file === undefined ? "." : dirname(file))),
+    profileOf: toolProfiles(policy, nodeModuleIfAny("path")?.resolve(file === undefined ? "." : `${file}/..`) ?? "."),
     shadow,
     store: options.store ?? memoryStore(),
     recentLabels: new RecentLabels(),

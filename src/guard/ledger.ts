@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import * as v from "valibot";
 import { InputError } from "../base/input-error.ts";
 import { parseJson } from "../base/json.ts";
@@ -69,7 +68,7 @@ export class Ledger {
     const given = typeof start.saved === "string" ? { ...start, saved: parseJson(start.saved) ?? start.saved } : start;
     const { id, user, tenant, groups, scopes, saved } = validate(startSchema, inMemory(given));
     this.#engine = engine;
-    this.id = id ?? saved?.id ?? randomUUID();
+    this.id = id ?? saved?.id ?? crypto.randomUUID();
     this.asker = Object.freeze({ user: user ?? undefined, tenant: tenant ?? undefined, groups, scopes });
     if (saved && (saved.id !== this.id || saved.user !== this.asker.user || saved.tenant !== this.asker.tenant)) {
       throw new InputError("saved: belongs to another conversation, user or tenant. Pass the ones it was saved with.");

@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import { digest } from "./digest.ts";
 import type { Store } from "./store.ts";
 
@@ -33,7 +32,7 @@ export async function safeWrite(store: Store, key: string, steps: readonly Write
     return earlier.status === "done" ? { ...earlier, repeated: true } : earlier;
   }
   // After a rollback, a service that saw the old keys again would answer "done" and do nothing.
-  const outcome = await runSteps(randomUUID(), steps);
+  const outcome = await runSteps(crypto.randomUUID(), steps);
   if (outcome.status === "rolled_back") await store.take(entry);
   else await store.set(entry, JSON.stringify(outcome), LIFETIME_MS);
   return outcome;

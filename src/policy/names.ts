@@ -1,5 +1,5 @@
-import { isIP } from "node:net";
 import * as v from "valibot";
+import { addressSpan } from "../base/ip-address.ts";
 
 export const name = v.pipe(v.string(), v.nonEmpty());
 
@@ -18,7 +18,10 @@ export const allowedDestination = v.pipe(
 
 export const addressRange = v.pipe(
   v.string(),
-  v.check(isAddressRange, "is not an address or a range. Write one such as 10.0.0.5 or 10.0.0.0/24."),
+  v.check(
+    (entry) => addressSpan(entry) !== undefined,
+    "is not an address or a range. Write one such as 10.0.0.5 or 10.0.0.0/24.",
+  ),
 );
 
 export function isDestination(entry: string): boolean {
@@ -26,9 +29,4 @@ export function isDestination(entry: string): boolean {
   const url = isPrefix ? entry : `https://${entry.replace(/^\*\./, "")}`;
   if (/[*\s@?#\\]/.test(url) || !URL.canParse(url)) return false;
   return isPrefix || !/[/:]/.test(entry.replace(/^\[[^\]]*\]$/, ""));
-}
-
-function isAddressRange(entry: string): boolean {
-  const [, address = "", bits = "0"] = /^([^/]+)(?:\/(\d{1,3}))?$/.exec(entry) ?? [];
-  return isIP(address) !== 0 && Number(bits) <= (isIP(address) === 4 ? 32 : 128);
 }

@@ -29,7 +29,7 @@ export interface Reporter {
 }
 
 export function createReporter({ onDecision, onLabel, tracer }: Listeners): Reporter {
-  const url = process.env[REPORT_URL_VARIABLE];
+  const url = globalThis.process?.env?.[REPORT_URL_VARIABLE];
   const queue: AppReport[] = [];
   let posting: Promise<void> | undefined;
 

@@ -1,5 +1,5 @@
-import dns from "node:dns";
-import { isIP, type LookupFunction } from "node:net";
+import type { LookupFunction } from "node:net";
+import { nodeModule } from "../../base/node-module.ts";
 
 /** Gives the addresses of a host name. */
 export type Resolver = (hostname: string) => Promise<readonly string[]> | readonly string[];
@@ -11,7 +11,7 @@ export class PrivateAddressError extends Error {
 // dns.lookup is read at each call, so that whatever has wrapped it since start-up still applies.
 const systemResolver: Resolver = (hostname) =>
   new Promise((resolve, reject) => {
-    dns.lookup(hostname, { all: true }, (error, found) =>
+    nodeModule("dns", "look up a host").lookup(hostname, { all: true }, (error, found) =>
       error ? reject(error) : resolve(found.map(({ address }) => address)),
     );
   });
@@ -27,7 +27,7 @@ export async function checkedDispatcher(
   async function addressesOf(hostname: string) {
     const addresses = await resolver(hostname);
     if (!addresses.every((address) => mayDial(hostname, address))) throw new PrivateAddressError();
-    const [first, ...others] = addresses.map((address) => ({ address, family: isIP(address) }));
+    const [first, ...others] = addresses.map((address) => ({ address, family: address.includes(":") ? 6 : 4 }));
     if (!first) throw Object.assign(new Error(`${hostname} has no address.`), { code: "ENOTFOUND" });
     return { first, all: [first, ...others] };
   }

@@ -1,4 +1,4 @@
-import { isIP } from "node:net";
+import { isAddress } from "../../base/ip-address.ts";
 import { ANY_PUBLIC } from "../../policy/names.ts";
 import type { Policy } from "../../policy/schema.ts";
 import type { Ruling } from "../decisions/ruling.ts";
@@ -44,7 +44,7 @@ export function egressRules({ egress }: Policy): EgressRules {
     isNamed(address) || (hostname === "localhost" && namesLocalhost && isLoopback(address));
   const mayDial = (hostname: string, address: string, reach: Reach) =>
     !isPrivateAddress(address) || (reach === "listed" && isExcepted(hostname, address));
-  const isUnderStar = (host: string) => allowsAny && !(isIP(host) ? isPrivateAddress(host) : isInternalName(host));
+  const isUnderStar = (host: string) => allowsAny && !(isAddress(host) ? isPrivateAddress(host) : isInternalName(host));
 
   function rule(url: URL): Ruling {
     const destination = originOf(url);
@@ -56,7 +56,7 @@ export function egressRules({ egress }: Policy): EgressRules {
     const host = bareHostOf(url);
     if (isUnderStar(host)) return { control: "egress", decision: "allow", reason: "host_allowed", destination };
     // An address in the URL is never looked up, so an approval would skip the check at connect time.
-    const isDiallable = isIP(host) === 0 || mayDial(host, host, "listed");
+    const isDiallable = !isAddress(host) || mayDial(host, host, "listed");
     if (allowsAny && !isDiallable) return { ...PRIVATE_ADDRESS, destination };
     const message = "That destination is not on the allowlist.";
     const asks = egress.otherwise === "ask" && isDiallable;

@@ -1,4 +1,4 @@
-import { BlockList, isIP } from "node:net";
+import { addressNumber, addressSpan, isAddress } from "../../base/ip-address.ts";
 
 const PRIVATE_IPV4 = [
   "0.0.0.0/8",
@@ -26,24 +26,21 @@ const PRIVATE_IPV6 = [
 /** An IPv4 range, and the same range as NAT64 and 6to4 gateways write it. */
 function withGatewayForms(range: string): string[] {
   const [address = "", bits] = range.split("/");
-  const hex = Buffer.from(address.split(".").map(Number)).toString("hex");
+  const hex = address
+    .split(".")
+    .map((octet) => Number(octet).toString(16).padStart(2, "0"))
+    .join("");
   const groups = `${hex.slice(0, 4)}:${hex.slice(4)}`;
   return [range, `64:ff9b::${groups}/${96 + Number(bits)}`, `2002:${groups}::/${16 + Number(bits)}`];
 }
 
-function familyOf(address: string): "ipv4" | "ipv6" {
-  return isIP(address) === 4 ? "ipv4" : "ipv6";
-}
-
 /** Turns addresses and CIDR ranges into a test of an address. */
 export function addressList(ranges: readonly string[]): (address: string) => boolean {
-  const list = new BlockList();
-  for (const range of ranges) {
-    const [address = "", bits] = range.split("/");
-    if (bits === undefined) list.addAddress(address, familyOf(address));
-    else list.addSubnet(address, Number(bits), familyOf(address));
-  }
-  return (address) => list.check(address, familyOf(address));
+  const spans = ranges.flatMap((range) => addressSpan(range) ?? []);
+  return (address) => {
+    const number = addressNumber(address);
+    return number !== undefined && spans.some(({ first, last }) => first <= number && number <= last);
+  };
 }
 
 let isListed: ((address: string) => boolean) | undefined;
@@ -51,7 +48,7 @@ let isListed: ((address: string) => boolean) | undefined;
 /** True for loopback, private, link-local and multicast addresses, and for anything that is no plain address. */
 export function isPrivateAddress(address: string): boolean {
   isListed ??= addressList([...PRIVATE_IPV4.flatMap(withGatewayForms), ...PRIVATE_IPV6]);
-  return isIP(address) === 0 || address.includes("%") || isListed(address);
+  return !isAddress(address) || isListed(address);
 }
 
 /** True for a name that public DNS cannot hold: one word, an empty label, or a suffix that is for local use. */

@@ -1,3 +1,4 @@
+import { fromBase64 } from "./base64.ts";
 import { type Span, spanOf } from "./decision.ts";
 import { Kind } from "./fold.ts";
 import { ID } from "./lexicon/concepts.ts";
@@ -37,7 +38,7 @@ const PASSAGES: Disguise[] = [
     how: "Base64",
     mayBeIn: (_, runs) => runs.mixedCase >= 16,
     pattern: /(?<![\w+/-])[\w+/-]{20,}(?:\r?\n[\w+/-]{20,})*={0,2}/g,
-    reveal: ([run]) => utf8.decode(Buffer.from(run, "base64")),
+    reveal: ([run]) => utf8.decode(fromBase64(run)),
   },
   {
     how: "hexadecimal",

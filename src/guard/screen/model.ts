@@ -1,3 +1,4 @@
+import { fromBase64 } from "./base64.ts";
 import { isWordKey } from "./features.ts";
 
 /** What scripts/screen/train.mjs writes. `table` is Base64 of five bytes a feature: its key, then its weight. */
@@ -15,9 +16,9 @@ export type Model = (features: number[]) => number;
 export const MAX_WORD_CREDIT = 3;
 
 export function loadModel({ bias, unit, table }: Weights): Model {
-  const bytes = Buffer.from(table, "base64");
+  const bytes = new DataView(fromBase64(table).buffer);
   const weights = new Map<number, number>();
-  for (let at = 0; at < bytes.length; at += 5) weights.set(bytes.readInt32LE(at), bytes.readInt8(at + 4));
+  for (let at = 0; at < bytes.byteLength; at += 5) weights.set(bytes.getInt32(at, true), bytes.getInt8(at + 4));
   return (features) => {
     let words = 0;
     let rest = 0;

@@ -107,7 +107,8 @@ function continuePieces(pieces: Piece[], texts: string[], heads: Head[]): void {
 }
 
 const scriptOf = (kind: number) => Math.max(Kind.DIGIT, Math.min(kind, Kind.HAN));
-const isScrap = (text: string, { start, end }: Span) => Buffer.byteLength(text.slice(start, end)) < 4;
+const isScrap = (text: string, { start, end }: Span) =>
+  end - start < 4 && new TextEncoder().encode(text.slice(start, end)).length < 4;
 
 /** The pieces from which a phrase can be finished, in the order of their chunks. */
 function onWholePhrases(pieces: Piece[]): Piece[] {

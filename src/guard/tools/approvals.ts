@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import { isObject } from "../../base/json.ts";
 import type { Ruling } from "../decisions/ruling.ts";
 import { digest } from "../digest.ts";
@@ -11,7 +10,7 @@ const MAX_PENDING = 100;
 
 export function newRequest(ledger: Ledger, tool: string, args: unknown, questions: readonly Ruling[]): ApprovalRequest {
   return {
-    id: randomUUID(),
+    id: crypto.randomUUID(),
     conversation: ledger.id,
     user: ledger.asker.user,
     tenant: ledger.asker.tenant,

@@ -1,11 +1,13 @@
-import { lstat, realpath } from "node:fs/promises";
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { nodeModule } from "../../base/node-module.ts";
+
+const NEED = "check the `paths` of a tool";
+export const nodePath = () => nodeModule("path", NEED);
 
 /** Where a path really leads, and whether that is inside one of `folders`. A relative path starts from the first. */
 export async function locate(path: unknown, folders: readonly string[]): Promise<{ path: unknown; inside: boolean }> {
   if (typeof path !== "string") return { path, inside: false };
   try {
-    const real = await realLocation(resolve(folders[0] ?? "", path));
+    const real = await realLocation(nodePath().resolve(folders[0] ?? "", path));
     const roots = await Promise.all(folders.map(realLocation));
     return { path: real, inside: roots.some((root) => isInside(real, root)) };
   } catch {
@@ -15,6 +17,8 @@ export async function locate(path: unknown, folders: readonly string[]): Promise
 
 /** The real path of a file that need not exist yet. A link to nothing is an error: a write would follow it. */
 async function realLocation(path: string): Promise<string> {
+  const { lstat, realpath } = nodeModule("fs", NEED).promises;
+  const { basename, dirname, join } = nodePath();
   const exists = await lstat(path).catch((error: NodeJS.ErrnoException) => {
     if (error.code !== "ENOENT" || dirname(path) === path) throw error;
   });
@@ -22,6 +26,7 @@ async function realLocation(path: string): Promise<string> {
 }
 
 function isInside(path: string, root: string): boolean {
+  const { isAbsolute, relative, sep } = nodePath();
   const way = relative(root, path);
   return way !== ".." && !way.startsWith(`..${sep}`) && !isAbsolute(way);
 }

@@ -1,8 +1,8 @@
-import { resolve } from "node:path";
 import type { FieldBounds, Policy, ToolPolicy } from "../../policy/schema.ts";
 import { urlFrom } from "../egress/destinations.ts";
 import { CLEAN, type Label, toLabel } from "../flow/label.ts";
 import { remembering } from "../remembering.ts";
+import { nodePath } from "./path-scope.ts";
 import { type FieldKind, readName, type ToolEffect } from "./tool-names.ts";
 
 /** Listed among a target's kinds where a call with no target is harmless, as an event with no guests is. */
@@ -68,7 +68,7 @@ function profileOf(name: string, entry: ToolPolicy | undefined, remote: boolean,
     onUntrusted: tool.onUntrusted ?? (effect === "write" ? "ask" : "allow"),
     alwaysAsks: tool.approve === "always",
     fields: tool.fields && fieldsOf(tool.fields, implied),
-    paths: paths.map(([field, folders]) => [field, folders.map((allowed) => resolve(folder, allowed))]),
+    paths: paths.map(([field, folders]) => [field, folders.map((allowed) => nodePath().resolve(folder, allowed))]),
     scopes: tool.scopes ?? [],
     destinations: (tool.destinations ?? []).map(urlFrom),
     kindOf: remembering((field) => {
