@@ -1,6 +1,6 @@
 import { valueAt } from "../../base/dotted-path.ts";
 import { isObject, type Json, type JsonObject } from "../../base/json.ts";
-import type { SourceFile } from "./sources.ts";
+import type { SourceFile } from "./project/sources.ts";
 
 /** A route that may take a question, and what its body may hold. */
 export interface GuessedRoute {

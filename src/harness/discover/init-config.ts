@@ -9,10 +9,12 @@ import { parseConfig } from "../config/load-config.ts";
 import { usesPlaceholder } from "../config/placeholders.ts";
 import { isHandOff } from "../sandbox/index.ts";
 import { classifyTool } from "./classify-tool.ts";
+import { findStarts, shellCommand } from "./find-starts.ts";
+import { guessFixedPort } from "./guess-port.ts";
 import { guessPlantRoute } from "./guess-routes.ts";
-import { guessFixedPort, guessStart } from "./guess-start.ts";
 import { type Look, lookAtApp, OtherPort } from "./look-at-app.ts";
-import { readSources } from "./sources.ts";
+import { findProjects } from "./project/project.ts";
+import { readSources } from "./project/sources.ts";
 import { type ConfigDraft, writeConfig } from "./write-config.ts";
 
 export interface InitOptions {
@@ -46,7 +48,11 @@ export async function initConfig(options: InitOptions): Promise<ConfigDraft & Pi
     throw new InputError({ file, message: "its folder does not exist. Name a file in the app's folder." });
 
   const sources = readSources(folder);
-  const start = options.start ?? (command === undefined ? guessStart(folder, sources) : undefined);
+  const [launch] =
+    (options.start ?? command)
+      ? []
+      : findStarts(findProjects(folder)).filter(({ asked }) => asked === "api" || asked === "page");
+  const start = options.start ?? (launch && shellCommand(launch));
   if (start === undefined && command === undefined)
     throw new InputError(
       `Nothing in ${folder} says how the app starts. Add --start 'COMMAND' for a server, or --command 'COMMAND {{prompt}}' for a command-line app.`,
@@ -62,8 +68,16 @@ export async function initConfig(options: InitOptions): Promise<ConfigDraft & Pi
       : { command: usesPlaceholder(command, "prompt") ? command : `${command} {{prompt}}` };
   const port = options.port ?? (start === undefined ? undefined : guessFixedPort(start, sources));
   const services = options.services && Object.fromEntries(options.services.map((port) => [`port${port}`, { port }]));
-  const app: ConfigDraft["app"] = { start, port, env, services, headers, ask };
-  const search = command === undefined && body === undefined ? { sources, url } : undefined;
+  const app: ConfigDraft["app"] = {
+    start,
+    port,
+    env: launch?.env ? { ...launch.env, ...env } : env,
+    services,
+    headers,
+    ask,
+  };
+  const search =
+    command === undefined && body === undefined ? { sources, url, isPage: launch?.asked === "page" } : undefined;
   // A first request may have to wait for a development server's compiler.
   const look = (portIsGuessed: boolean) =>
     lookAtApp(parseConfig(inMemory({ authorization, app: { ...app, ask: { ...ask, timeout: 60 } } }), file), {

@@ -10,7 +10,7 @@ import { supervise } from "../run/supervise.ts";
 import { type MakeInstrument, type ModelUse, openSandbox, type Sandbox, type Surroundings } from "../sandbox/index.ts";
 import { type FoundAsk, findAsk, type Post } from "./find-ask.ts";
 import { guessRoutes } from "./guess-routes.ts";
-import type { SourceFile } from "./sources.ts";
+import type { SourceFile } from "./project/sources.ts";
 
 export interface Look {
   found?: FoundAsk;
@@ -22,7 +22,7 @@ export interface Look {
 
 export interface LookOptions {
   /** Set where the route, or only its body, has to be found. */
-  search?: { sources: SourceFile[]; url?: string };
+  search?: { sources: SourceFile[]; url?: string; isPage?: boolean };
   /** Whether the app's output may overrule the config's port. */
   portIsGuessed: boolean;
   signal: AbortSignal;

@@ -1,0 +1,36 @@
+import { posix } from "node:path";
+import { importsOf } from "../project/imports.ts";
+import { pythonFiles } from "../project/project.ts";
+import { scriptPlaces } from "../project/python.ts";
+import type { SourceFile } from "../project/sources.ts";
+import type { Detector } from "./detector.ts";
+
+const FLAGS = "--server.port {{port}} --server.headless true --server.fileWatcherType none";
+
+export const streamlit: Detector = (project) => {
+  const pages = pythonFiles(project).filter(({ text }) => /^\s*(import|from) streamlit\b/m.test(text));
+  const imported = new Set(pages.flatMap((page) => importsOf(project, page)));
+  const hasChat = (file: SourceFile) =>
+    [file, ...importsOf(project, file)].some(({ text }) => /\.chat_input\(/.test(text));
+  const secrets = secretsFile(project.sources.map(({ text }) => text).join("\n"));
+  // A page of a multi-page app runs by itself too, which saves finding the way to it.
+  return pages
+    .filter((page) => !imported.has(page) && posix.basename(page.path) !== "__init__.py")
+    .sort((a, b) => Number(hasChat(b)) - Number(hasChat(a)))
+    .flatMap((page) =>
+      scriptPlaces(project, page).map(({ path, cwd, env }) => ({
+        framework: "Streamlit",
+        command: `python3 -m streamlit run ${path} ${FLAGS}`,
+        runtime: "python" as const,
+        asked: "page" as const,
+        entry: page.path,
+        cwd,
+        env: { ...env, STREAMLIT_BROWSER_GATHER_USAGE_STATS: "false", ...secrets?.env },
+        prepare: secrets?.prepare,
+      })),
+    );
+};
+
+function secretsFile(_code: string): { env: Record<string, string>; prepare: string } | undefined {
+  return undefined;
+}
