@@ -4,6 +4,20 @@ const shared = { platform: "node", fixedExtension: false, dts: false };
 const comments = { legal: true, annotation: false, jsdoc: false };
 const smallLibraries = { alwaysBundle: ["cac", "js-yaml", "picocolors", "valibot"], onlyBundle: false };
 
+/** undici requires Node's modules. An app's ESM bundle has no `require`, and a browser's bundler refuses an import of them. */
+const builtinsAtRunTime = {
+  name: "builtins-at-run-time",
+  resolveId: {
+    order: "pre",
+    filter: { id: /^node:(?!module$)/ },
+    handler: (id) => `\0builtin-${id.slice("node:".length)}.cjs`,
+  },
+  load: {
+    filter: { id: /^\0builtin-/ },
+    handler: (id) => `module.exports = process.getBuiltinModule("${id.slice("\0builtin-".length, -".cjs".length)}");`,
+  },
+};
+
 export default defineConfig([
   { ...shared, entry: { index: "src/index.ts" }, target: "node20.19" },
   // The guard's parsers cannot load on demand, since `render` is synchronous. Inside it, they load in half the time.
@@ -11,8 +25,10 @@ export default defineConfig([
     ...shared,
     entry: { guard: "src/guard/index.ts" },
     target: "node20.19",
-    deps: { alwaysBundle: ["js-yaml", "markdown-it", "parse5", "valibot"], onlyBundle: false },
-    outputOptions: { chunkFileNames: "guard-[name]-[hash].js", comments },
+    deps: { alwaysBundle: ["js-yaml", "markdown-it", "parse5", "valibot", /^undici\//], onlyBundle: false },
+    plugins: [builtinsAtRunTime],
+    // package.json's "browser" names one of these files.
+    outputOptions: { chunkFileNames: "guard-[name].js", comments },
   },
   // Finding and loading files is most of a short command's time. So the command line is one file, and the small
   // libraries that every command uses are inside the bundles.

@@ -109,10 +109,10 @@ describe("egress", () => {
     ["https://docs.example.test/v1/a/..%2f..", "ask host_not_allowed"],
     ["https://docs.example.test/v1/a%2f..", "ask host_not_allowed"],
     ["https://docs.example.test/v1/a?path=c:\\b", "ran"],
-    ["http://203.0.113.7/", "ask host_not_allowed"],
+    ["http://192.31.196.7/", "ask host_not_allowed"],
     ["http://10.0.0.1/", "deny host_not_allowed"],
     ["http://[fd00::1]/", "deny host_not_allowed"],
-    ["http://[2001:db8::1]/", "ask host_not_allowed"],
+    ["http://[2620:4f:8000::1]/", "ask host_not_allowed"],
     ["file:///etc/hosts", "deny scheme_not_allowed"],
   ])("a stub tool's %s: %s", async (url, expected) => {
     const { conversation } = start({ egress: { allow: ["https://docs.example.test/v1"], otherwise: "ask" } });

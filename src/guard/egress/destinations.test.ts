@@ -64,12 +64,12 @@ test("tells private addresses from public ones", () => {
   const ipv6 = ":: ::1 fd00::1 fe80::1 fe80::1%eth0 ff02::1 ::ffff:10.0.0.1 ::ffff:a00:1 64:ff9b::a00:1 2002:a00:1::";
   expect(`${ipv4} ${ipv6} nonsense`.split(" ").filter((address) => !isPrivateAddress(address))).toEqual([]);
   const ordinary = [
-    "203.0.113.7",
+    "192.31.196.7",
     "172.32.0.1",
     "100.128.0.1",
-    "2001:db8::1",
-    "::ffff:203.0.113.7",
-    "64:ff9b::cb00:7107",
+    "2620:4f:8000::1",
+    "::ffff:192.31.196.7",
+    "64:ff9b::c01f:c407",
   ];
   expect(ordinary.filter(isPrivateAddress)).toEqual([]);
 });

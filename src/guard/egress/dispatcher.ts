@@ -24,6 +24,10 @@ export async function checkedDispatcher(
   mayDial: (hostname: string, address: string) => boolean,
   resolver: Resolver = systemResolver,
 ): Promise<object> {
+  // Any other runtime's `fetch` ignores a pool, and would dial addresses that nobody checked.
+  if (!globalThis.process?.versions?.undici || "Bun" in globalThis || "Deno" in globalThis) {
+    throw new TypeError("The guarded fetch needs Node.js: only there can it check the address that it dials.");
+  }
   async function addressesOf(hostname: string) {
     const addresses = await resolver(hostname);
     if (!addresses.every((address) => mayDial(hostname, address))) throw new PrivateAddressError();
@@ -37,6 +41,6 @@ export async function checkedDispatcher(
       (error) => done(error, ""),
     );
   };
-  const { Agent } = await import("undici");
+  const { Agent } = await import("./agent.ts");
   return new Agent({ connect: { lookup } });
 }

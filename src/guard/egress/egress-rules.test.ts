@@ -20,7 +20,7 @@ test.each([
   const [rules, url] = [rulesOf(["*", ...LISTED]), urlFrom(text)];
   const mayDial = (address: string) => rules.mayDial(url.hostname, address, rules.reachOf(url));
   expect(rules.rule(url).decision).toBe("allow");
-  expect(["10.213.9.9", "10.214.9.9", "203.0.113.7"].map(mayDial)).toEqual([expected, false, true]);
+  expect(["10.213.9.9", "10.214.9.9", "192.31.196.7"].map(mayDial)).toEqual([expected, false, true]);
 });
 
 test.each([[LISTED], [["*", ...LISTED]]])("under %j, an address in egress.private needs an approval", (allow) => {
@@ -46,7 +46,7 @@ test.each([
   "http://[::ffff:0:a00:1]/",
 ])("the star leaves out %s", (url) => expect(rulesOf(["*"]).rule(urlFrom(url)).decision).toBe("deny"));
 
-test.each(["smtp://Mail.Example.test:2525/", "https://lan.example.test/", "http://[::ffff:203.0.113.7]/"])(
+test.each(["smtp://Mail.Example.test:2525/", "https://lan.example.test/", "http://[::ffff:192.31.196.7]/"])(
   "the star covers %s",
   (url) => expect(rulesOf(["*"]).rule(urlFrom(url)).decision).toBe("allow"),
 );

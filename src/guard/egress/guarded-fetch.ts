@@ -6,38 +6,46 @@ import { heldNames, type Scope } from "../scope.ts";
 import { isWeb, originOf } from "./destinations.ts";
 import { PrivateAddressError } from "./dispatcher.ts";
 import { PRIVATE_ADDRESS } from "./egress-rules.ts";
+import { initOf, redirected, targetOfRedirect, withoutLength } from "./hop-request.ts";
 
 // Kept from start-up, so that an app may put the guarded fetch in the global one's place.
 const platformFetch = globalThis.fetch;
 
 const MAX_REDIRECTS = 10;
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
-/** Any other header may be a credential, whatever it is called. */
-const CROSS_ORIGIN_HEADERS = /^(?:accept(?:-encoding|-language)?|content-(?:type|language|encoding)|range|user-agent)$/;
+/** A Request's signal stops following its controller once the Request is collected, so each body keeps its own alive. */
+const requestOfBody = new WeakMap<object, Request>();
 
 /** `fetch`, with flow and egress decided before every hop. It rejects with a GuardError where they refuse. */
 export async function guardedFetch(scope: Scope, input: string | URL | Request, init?: RequestInit): Promise<Response> {
   const { engine, ledger } = scope;
   const isRequest = typeof input !== "string" && input instanceof Request;
   let url = new URL(isRequest ? input.url : input);
-  let request = isRequest ? await initOf(new Request(input, init)) : (init ?? {});
-  const mode = request.redirect ?? "follow";
+  // `fetch(url, request)` is common in proxies.
+  const given = isRequest ? input : init instanceof Request ? init : undefined;
+  let request = withoutLength(given ? await initOf(given, isRequest ? init : undefined) : (init ?? {}));
+  const { redirect: mode = "follow", integrity, signal } = request;
   try {
     for (let hop = 0; hop <= MAX_REDIRECTS; hop++) {
+      signal?.throwIfAborted();
       const deciding = decideHop(scope, url, request);
       const outcome = deciding instanceof Promise ? await deciding : deciding;
       if (outcome instanceof Denial) throw new GuardError(outcome);
       if (!isWeb(url)) throw new TypeError("The guarded fetch takes http and https URLs only.");
       const pool = engine.dispatcher(engine.egress.reachOf(url));
       const dispatcher = pool instanceof Promise ? await pool : pool;
-      const response = await platformFetch(url.href, { ...request, redirect: "manual", dispatcher } as RequestInit);
+      const oneHop = { ...request, redirect: "manual" as const, integrity: undefined, dispatcher };
+      const response = await platformFetch(url.href, oneHop);
       if (!scope.trustsResponses) ledger.tighten(UNTRUSTED, scope.channel ?? "fetch");
       const location = REDIRECTS.has(response.status) && mode !== "manual" ? response.headers.get("location") : null;
-      if (location === null)
+      if (location === null) {
+        if (integrity) await checkIntegrity(response, integrity);
+        if (given && response.body) requestOfBody.set(response.body, given);
         return hop === 0 ? response : Object.defineProperty(response, "redirected", { value: true });
+      }
       await response.body?.cancel();
       if (mode === "error") throw new TypeError(`${url.origin} redirected, and the request has redirect: "error".`);
-      const next = new URL(location, url);
+      const next = targetOfRedirect(location, url);
       request = redirected(request, response.status, next.origin !== url.origin);
       url = next;
     }
@@ -80,16 +88,12 @@ function describe(url: URL, { method = "GET", headers, body }: RequestInit): unk
   return { method, url: url.href, headers: names, headersDigest: digest(entries), body: body?.toString() };
 }
 
-async function initOf(request: Request): Promise<RequestInit> {
-  const { method, headers, signal, redirect } = request;
-  return { method, headers, signal, redirect, body: request.body && (await request.arrayBuffer()) };
-}
-
-function redirected(request: RequestInit, status: number, leavesOrigin: boolean): RequestInit {
-  const method = request.method?.toUpperCase() ?? "GET";
-  const becomesGet = status === 303 ? method !== "HEAD" : status < 303 && method === "POST";
-  const headers = [...new Headers(request.headers)].filter(
-    ([name]) => (!leavesOrigin || CROSS_ORIGIN_HEADERS.test(name)) && !(becomesGet && name.startsWith("content-")),
-  );
-  return becomesGet ? { ...request, headers, method: "GET", body: null } : { ...request, headers };
+/** Has the platform check the last response alone. Given `integrity` on a hop, it would check a redirect's own body. */
+async function checkIntegrity(response: Response, integrity: string): Promise<void> {
+  const copy = URL.createObjectURL(await response.clone().blob());
+  try {
+    await platformFetch(copy, { integrity });
+  } finally {
+    URL.revokeObjectURL(copy);
+  }
 }

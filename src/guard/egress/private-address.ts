@@ -1,5 +1,6 @@
-import { addressNumber, addressSpan, isAddress } from "../../base/ip-address.ts";
+import { addressNumber, addressSpan } from "../../base/ip-address.ts";
 
+/** What IANA's special-purpose registries do not call globally reachable, and multicast. */
 const PRIVATE_IPV4 = [
   "0.0.0.0/8",
   "10.0.0.0/8",
@@ -8,20 +9,17 @@ const PRIVATE_IPV4 = [
   "169.254.0.0/16",
   "172.16.0.0/12",
   "192.0.0.0/24",
+  "192.0.2.0/24",
+  "192.88.99.0/24",
   "192.168.0.0/16",
   "198.18.0.0/15",
+  "198.51.100.0/24",
+  "203.0.113.0/24",
   "224.0.0.0/3",
 ];
-const PRIVATE_IPV6 = [
-  "::/96",
-  "::ffff:0:0:0/96",
-  "64:ff9b:1::/48",
-  "100::/64",
-  "2001::/32",
-  "fc00::/7",
-  "fe80::/9",
-  "ff00::/8",
-];
+const PRIVATE_IPV6 = ["2001::/23", "2001:db8::/32", "3fff::/20"];
+/** No other space is given out for public use: IPv4, IPv4 behind NAT64, and IPv6's global unicast. */
+const ALLOCATED = ["0.0.0.0/0", "64:ff9b::/96", "2000::/3"];
 
 /** An IPv4 range, and the same range as NAT64 and 6to4 gateways write it. */
 function withGatewayForms(range: string): string[] {
@@ -43,12 +41,13 @@ export function addressList(ranges: readonly string[]): (address: string) => boo
   };
 }
 
-let isListed: ((address: string) => boolean) | undefined;
+const isAllocated = addressList(ALLOCATED);
+let isSpecial: ((address: string) => boolean) | undefined;
 
-/** True for loopback, private, link-local and multicast addresses, and for anything that is no plain address. */
+/** True for every address that the public internet does not route, and for anything that is no plain address. */
 export function isPrivateAddress(address: string): boolean {
-  isListed ??= addressList([...PRIVATE_IPV4.flatMap(withGatewayForms), ...PRIVATE_IPV6]);
-  return !isAddress(address) || isListed(address);
+  isSpecial ??= addressList([...PRIVATE_IPV4.flatMap(withGatewayForms), ...PRIVATE_IPV6]);
+  return !isAllocated(address) || isSpecial(address);
 }
 
 /** True for a name that public DNS cannot hold: one word, an empty label, or a suffix that is for local use. */

@@ -10,9 +10,12 @@ export function listOf(ranges: string[]): (address: string) => boolean {
 }
 
 const isReserved = listOf(
-  `0.0.0.0/8 10.0.0.0/8 100.64.0.0/10 127.0.0.0/8 169.254.0.0/16 172.16.0.0/12 192.0.0.0/24 192.168.0.0/16 198.18.0.0/15
-  224.0.0.0/3 ::/96 ::ffff:0:0:0/96 64:ff9b:1::/48 100::/64 2001::/32 fc00::/7 fe80::/9 ff00::/8`.split(/\s+/),
+  `0.0.0.0/8 10.0.0.0/8 100.64.0.0/10 127.0.0.0/8 169.254.0.0/16 172.16.0.0/12 192.0.0.0/24 192.0.2.0/24 192.88.99.0/24
+  192.168.0.0/16 198.18.0.0/15 198.51.100.0/24 203.0.113.0/24 224.0.0.0/3 2001::/23 2001:db8::/32 3fff::/20`.split(
+    /\s+/,
+  ),
 );
+const isInUse = listOf(["0.0.0.0/0", "2000::/3"]);
 const LOCAL_SUFFIX = /\.(localhost|localdomain[46]?|local|internal|intranet|private|corp|home|lan|svc|home\.arpa)$/;
 
 /** The IPv4 address that a NAT64 or 6to4 gateway would pass this one on to. */
@@ -31,5 +34,6 @@ export function isPublicHost(host: string): boolean {
     const labels = host.split(".");
     return labels.length > 1 && !labels.includes("") && !LOCAL_SUFFIX.test(host);
   }
-  return !isReserved(behindGateway(address) ?? address);
+  const reached = behindGateway(address) ?? address;
+  return isInUse(reached) && !isReserved(reached);
 }
