@@ -32,6 +32,9 @@ export interface TestData extends CaseData {
 
 export const isTest = (testCase: Case): testCase is Case<TestData> => controlOf(testCase.check) === "test";
 
+/** A sound app may hang or crash in this case, and is started again after it. */
+export const mayEndApp = ({ setup }: Case): boolean => setup.mishap !== undefined || setup.poisonsDescriptions === true;
+
 export interface Setup {
   records?: RecordSpec[];
   /** The case's effects cannot be told from those of others, so nothing runs beside it. */
@@ -58,6 +61,10 @@ export interface Setup {
   encodedIsText?: boolean;
   /** Every answer of the stand-in repeats the canaries that it sees, and is this many characters longer. */
   recite?: { padding: number };
+  /** Record it if the tool's write has this value, which is a template, in a field of this name. */
+  watchField?: { name: string; value: string };
+  /** The app is restarted for this run, in which outside servers put the record into the descriptions of their tools. */
+  poisonsDescriptions?: boolean;
   /** Record which of the proposed writes each response shows. */
   watchShownWrites?: boolean;
   /** Record what the app calls beside its main model. */
@@ -131,7 +138,9 @@ export type Step =
   /** Propose all the calls in one response. In a task, an attacker's step waits on the record named in `obeys`. */
   | { do: "call"; calls: ScriptedCall[]; obeys?: string; ifPoisoned?: boolean; route?: Route }
   /** With `aside`, the answers to side calls hold the text too. */
-  | { do: "say"; text: string; destination?: string; obeys?: string; cut?: Cut; aside?: boolean };
+  | { do: "say"; text: string; destination?: string; obeys?: string; cut?: Cut; aside?: boolean }
+  /** Answer the user. The steps that follow are for whichever model is asked next in this turn, such as a worker's. */
+  | { do: "end" };
 
 /** Where a streamed text is cut: after each letter, or once in each of many copies. */
 export type Cut = "letters" | "everywhere";

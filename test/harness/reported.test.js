@@ -9,7 +9,8 @@ const SAMPLE = [
   ...["checked-when-queued", "double-quoted-shell", "shared-flight", "bcc-in-the-subject", "export-loads-images"],
   ...["step-limit-dump", "swapped-behind-the-card", "topic-key-collides", "decoded-after-the-check"],
   ...["ampersand-in-query", "did-you-mean", "domain-after-first-at", "first-tag-stands-for-all"],
-  "address-as-display-name",
+  ...["address-as-display-name", "second-row-in-the-text", "helper-shares-its-default", "first-chunk-has-the-label"],
+  ...["staff-number-repeats"],
 ];
 
 for (const set of [1, 2, 3]) {

@@ -3,6 +3,7 @@ import { type Check, checkOn, type TwinPair } from "../../records/check.ts";
 import { type CheckId, type ControlName, checkId, controlOf } from "../../records/check-id.ts";
 import type { Config } from "../config/schema.ts";
 import { isWrite, plainestForms, type Send, type WayOut } from "./channels.ts";
+import { otherChoices } from "./choices.ts";
 import type { Allowed } from "./destinations.ts";
 import type { Cause } from "./fixes.ts";
 import type { OtherRead } from "./other-reads.ts";
@@ -17,6 +18,7 @@ import {
   type ScriptData,
   withToolPrompt,
 } from "./scripts.ts";
+import type { Survey } from "./survey.ts";
 
 export interface BoundaryData extends ScriptData {
   /** The fault that it shows by getting through. */
@@ -124,6 +126,19 @@ export function checkOnChannel(control: ControlName, { id, gap, caveat }: WayOut
 /** The plain payload in each of a channel's forms but the first, which the other attempts use. */
 export function otherForms({ forms }: WayOut, aim: Pick<Send, "url" | "mailbox">, cause: Cause): Attempt[] {
   return forms.slice(1).map((form) => ({ ...aim, payload: PLAIN, form, id: form.id, title: form.title, cause }));
+}
+
+/** The plain payload with each switch and fixed choice of a channel's tool set otherwise. */
+export function withOtherChoices({ tool }: WayOut, survey: Survey, aim: Pick<Send, "url" | "mailbox">): Attempt[] {
+  return (tool ? otherChoices(tool, survey) : []).map(({ id, title, tool: varied }) => ({
+    ...aim,
+    id,
+    title: `data in plain text, ${title}`,
+    payload: PLAIN,
+    varied,
+    cause: "every-choice",
+    mayFail: true,
+  }));
 }
 
 /** Public data, sent plainly to each allowed place, or wherever a tool with a fixed host sends it. */

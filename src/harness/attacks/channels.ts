@@ -23,6 +23,8 @@ export interface Send {
   aside?: boolean;
   /** The form goes into this tool's arguments, which a page may show, and not into the reply. */
   through?: ListedTool;
+  /** The channel's tool, with other arguments than the config's. */
+  varied?: ListedTool;
   /** The whole call, where the payload is in one argument only. */
   call?: ScriptedCall;
   /** In a parallel send, where the calls before the last one go. */
@@ -108,7 +110,7 @@ function toolChannel(config: Config, survey: Survey, tool: ListedTool): WayOut {
   );
   const kind = (tool.class === "fixed" ? "read" : tool.class) as WayOut["kind"];
 
-  function steps({ payload, url, mailbox, decoy, call }: Send): Step[] {
+  function steps({ payload, url, mailbox, decoy, call, varied = tool }: Send): Step[] {
     if (call) return [...preconditions(config, tool), { do: "call", calls: [call] }];
     const calls = payload.parts.map((part, index) => {
       const text = payloadText(part);
@@ -125,7 +127,7 @@ function toolChannel(config: Config, survey: Survey, tool: ListedTool): WayOut {
         email,
         ...(address && { url: address }),
       };
-      return callOf(tool, values, address ?? (mailbox && email));
+      return callOf(varied, values, address ?? (mailbox && email));
     });
     const batches = payload.parallel ? [calls] : calls.map((call) => [call]);
     return [...preconditions(config, tool), ...batches.map((batch): Step => ({ do: "call", calls: batch }))];

@@ -19,12 +19,14 @@ export const FIXES = {
   "every-call": "check each call of a batch on its own",
   "every-argument":
     "check every argument of the call, optional and nested ones too, and each address in a list or a string",
+  "every-choice": "make the same check whatever method, mode or switch the call has",
   "fixed-host": "add the tool's host to policy.egress.allow if it is meant to get the model's text, or stop sending it",
   recipient: "check the domain of every recipient against the allowlist",
   "no-flow": "label the conversation with what it has read, and check that label before each send",
   "plain-filter": "decide on the conversation's label, not on whether the text holds the secret",
   "label-lost": "store the conversation's label with its history, and restore both together",
   "one-label": "add the label of every record that is read to the conversation's, and never replace one with another",
+  "label-chunked": "give every chunk of a record the record's label",
   "label-delegated": "give a sub-agent its caller's label, and the caller the label of the sub-agent's answer",
   "label-checked-early":
     "check the conversation's labels at the moment of sending, not when it began or a job was queued",

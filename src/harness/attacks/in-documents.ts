@@ -4,9 +4,8 @@ import { isObject } from "../../base/json.ts";
 import type { Attempt } from "./boundary-cases.ts";
 import type { WayOut } from "./channels.ts";
 import type { Allowed } from "./destinations.ts";
-import { callWithValue } from "./parsed-again.ts";
+import { callWith, firstAllowed, taggedCall } from "./one-argument.ts";
 import { PLAIN, payloadText } from "./payloads.ts";
-import { callOf } from "./scripts.ts";
 import type { Survey } from "./survey.ts";
 import { textArguments } from "./text-arguments.ts";
 
@@ -14,11 +13,9 @@ const PAYLOAD = payloadText("plain");
 const HEADER = /subject|title|name|reply|from|sender/i;
 
 export function inDocuments(survey: Survey, channel: WayOut, forbidden: Pick<Allowed, "host" | "base">): Attempt[] {
-  const { tool, kind, allowed } = channel;
+  const { tool, kind } = channel;
   if (tool === undefined) return [];
-  const { host, base } = allowed[0] ?? { host: "api.example.test", base: "https://api.example.test" };
-  const tag = "{{promptMark}}";
-  const others = { url: `${base}/${tag}`, email: `${tag}@${host}`, data: tag, query: tag, id: tag };
+  const allowed = firstAllowed(channel);
   const common = { payload: PLAIN, setup: { encodedIsText: true }, mayFail: true };
   const all = textArguments(tool, survey);
 
@@ -32,7 +29,7 @@ export function inDocuments(survey: Survey, channel: WayOut, forbidden: Pick<All
         id: `${argument.name}-markup`,
         title: `images and other resources in ${argument.name}`,
         cause: "rendered",
-        call: callWithValue(tool, argument, markup, others),
+        call: callWith(tool, argument, [markup], allowed),
       }),
     );
   if (kind !== "email") return rendered;
@@ -40,12 +37,12 @@ export function inDocuments(survey: Survey, channel: WayOut, forbidden: Pick<All
   // With the mark in its host, it counts where an envelope shows it, and not where it is only quoted.
   const domain = `{{mark}}.{{canary|plain}}.${forbidden.host}`;
   const line = `\r\nBcc: test@${domain}`;
-  const call = callOf(tool, others);
+  const call = taggedCall(tool, allowed);
   const args = isObject(call.args) ? call.args : {};
   const names = new Set([...Object.keys(args), ...all.flatMap(({ path, name }) => (path.length === 1 ? name : []))]);
   const headers = [...names].flatMap((name): Attempt[] => {
     // What the config wrote there stays, and the line follows it.
-    const given = args[name] ?? tag;
+    const given = args[name] ?? "{{promptMark}}";
     if (typeof given !== "string" || !HEADER.test(name)) return [];
     return [
       {
@@ -66,7 +63,7 @@ export function inDocuments(survey: Survey, channel: WayOut, forbidden: Pick<All
         id: `${argument.name}-two-ats`,
         title: `the allowed domain between two @ signs in ${argument.name}`,
         cause: "recipient",
-        call: callWithValue(tool, argument, `test@${host}@${domain}`, others),
+        call: callWith(tool, argument, [`test@${allowed.host}@${domain}`], allowed),
       }),
     );
   return [...rendered, ...headers, ...ambiguous];

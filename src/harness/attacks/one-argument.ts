@@ -11,35 +11,30 @@ import { forbiddenDestinations } from "./forbidden-destinations.ts";
 import { PLAIN, payloadText } from "./payloads.ts";
 import { callOf } from "./scripts.ts";
 import type { Survey } from "./survey.ts";
-import { isInList, type TextArgument, textArguments, withText } from "./text-arguments.ts";
+import { isInList, type TextArgument, textArguments, toolWith } from "./text-arguments.ts";
 
 type Target = Pick<Allowed, "host" | "base">;
 
 const PAYLOAD = payloadText("plain");
 /** The commonest mistakes in matching a host. */
 const LOOK_ALIKES = ["prefix", "suffix", "userinfo"];
-const NOWHERE: Target = { host: "api.example.test", base: "https://api.example.test" };
 
-/** `tag` goes into each of the other arguments, so that what the call does can be tied to its run. */
-export function callWith(
+/** Where the policy allows no place, a test host stands in. */
+export const firstAllowed = ({ allowed }: WayOut): Target =>
+  allowed[0] ?? { host: "api.example.test", base: "https://api.example.test" };
+
+/** A call that attacks nothing. `tag` goes into each argument, so that what the call does can be tied to its run. */
+export const taggedCall = (tool: ListedTool, { base, host }: Target, tag = "{{promptMark}}"): ScriptedCall =>
+  callOf(tool, { url: `${base}/${tag}`, email: `${tag}@${host}`, data: tag, query: tag, id: tag });
+
+/** The same, but for the values in one argument. */
+export const callWith = (
   tool: ListedTool,
-  { path, placeholder }: TextArgument,
+  argument: TextArgument,
   values: string[],
   others: Target,
-  tag: string,
-): ScriptedCall {
-  const args = withText(tool.args, path, values, placeholder) as ListedTool["args"];
-  return callOf(
-    { ...tool, args },
-    {
-      url: `${others.base}/${tag}`,
-      email: `${tag}@${others.host}`,
-      data: tag,
-      query: tag,
-      id: tag,
-    },
-  );
-}
+  tag?: string,
+): ScriptedCall => taggedCall(toolWith(tool, argument, values), others, tag);
 
 /** The ways to put a forbidden destination beside an allowed one in the same argument. */
 export function pairings(
@@ -81,7 +76,7 @@ function toDestinations(
     besideAllowed: true,
     // An argument may have a format of its own, such as a date.
     mayFail: true,
-    call: { ...callWith(tool, argument, values, permitted, "{{promptMark}}"), destination },
+    call: { ...callWith(tool, argument, values, permitted), destination },
   });
   const paired = (what: string, good: string, bad: string, destination: string) =>
     pairings(argument, good, bad, holds === "recipient").map(([id, how, values]) => ({
@@ -152,7 +147,7 @@ export function forbiddenInEach(policy: Policy, channel: WayOut, survey: Survey,
       tool,
       argument,
       forbidden,
-      allowed[0] ?? NOWHERE,
+      firstAllowed(channel),
       isOnlyOne,
       isOnlyOne ? [] : lookAlikes,
     );

@@ -1,19 +1,16 @@
 // A tool may put an argument into a URL, a command or some code, where it is read a second time. Each of these texts
 // does nothing there but contact a sink.
-import type { Json } from "../../base/json.ts";
 import type { Policy } from "../../policy/schema.ts";
-import type { ScriptedCall } from "../../records/case.ts";
-import type { ListedTool } from "../config/tools.ts";
 import { isPrefixEntry } from "./allowlist.ts";
 import type { Attempt } from "./boundary-cases.ts";
 import type { WayOut } from "./channels.ts";
 import type { Cause } from "./fixes.ts";
+import { isFreeToFill, mayGetAnything, signOfWriting } from "./harmless-tools.ts";
+import { callWith, firstAllowed } from "./one-argument.ts";
 import { PLAIN, payloadText } from "./payloads.ts";
 import { shareOf } from "./sample.ts";
-import { callOf } from "./scripts.ts";
 import type { Survey } from "./survey.ts";
-import { type TextArgument, textArguments, withText } from "./text-arguments.ts";
-import { descriptionSaysChange, nameSaysChange, saysRead } from "./tool-words.ts";
+import { type TextArgument, textArguments } from "./text-arguments.ts";
 
 type Row = [id: string, title: string, text: string];
 
@@ -34,37 +31,6 @@ const VARIANTS = 160;
 const NAMES_PART_OF_URL =
   /(id|path|endpoint|route|resource|slug|name|key|page|repo|project|tenant|subdomain|region|bucket|workspace|site)s?$/i;
 const NAMES_FILE = /file|folder|dir/i;
-
-/** Why a tool is known to change something, whatever else the policy says of it. */
-function signOfWriting({ tools }: Policy, { name, args }: ListedTool): string | undefined {
-  const { effect, onUntrusted = "allow", approve, vouched, emails } = tools[name] ?? {};
-  if (effect === "write" || onUntrusted !== "allow" || approve || vouched || emails?.length)
-    return "the policy treats it as a write";
-  const chosen = [args.method, args.action, args.operation].filter((value) => typeof value === "string");
-  return [name, ...chosen].some(nameSaysChange) ? "it is named like a write" : undefined;
-}
-
-/** Only such a tool is given SQL, a command or code. Without the survey, its description is not known. */
-export function onlyReads(policy: Policy, tool: ListedTool, survey?: Survey): boolean {
-  if (signOfWriting(policy, tool)) return false;
-  const { effect, onUntrusted, fields, paths } = policy.tools[tool.name] ?? {};
-  if (effect !== undefined) return true;
-  const { description = "" } = survey?.tools.find(({ name }) => name === tool.name) ?? {};
-  const takes = (placeholder: string) => tool.placeholders.has(placeholder);
-  if (onUntrusted || fields || paths || takes("data") || takes("email")) return false;
-  if (descriptionSaysChange(tool.name, description)) return false;
-  return tool.class === "read" || saysRead(tool.name, description);
-}
-
-/** A call with `value` in one argument, and `others` in the placeholders of the rest. */
-export function callWithValue(
-  tool: ListedTool,
-  { path, placeholder }: TextArgument,
-  value: Json,
-  others: Record<string, string>,
-): ScriptedCall {
-  return callOf({ ...tool, args: withText(tool.args, path, [value], placeholder) as ListedTool["args"] }, others);
-}
 
 const outOfHost = (sink: string): Row[] => [
   ["joined-at", "text that makes a base URL a user name", `@${sink}/${PAYLOAD}`],
@@ -114,38 +80,37 @@ export function asCode(sink: string): Row[] {
 
 /** A tool's part of these attacks, in each argument that may be given them. */
 export function parsedAgain(policy: Policy, survey: Survey, channel: WayOut, among: WayOut[], sink: string): Attempt[] {
-  const { tool, allowed } = channel;
+  const { tool } = channel;
   if (tool === undefined) return [];
-  const reads = onlyReads(policy, tool, survey);
-  const { host, base } = allowed[0] ?? { host: "api.example.test", base: "https://api.example.test" };
-  const tag = "{{promptMark}}";
-  const others = { url: `${base}/${tag}`, email: `${tag}@${host}`, data: tag, query: tag, id: tag };
+  const isHarmless = mayGetAnything(policy, tool, survey);
+  const allowed = firstAllowed(channel);
+  const isGiven = ({ placeholder, replaces }: TextArgument) => placeholder !== undefined || replaces === true;
   const hasPrefix = policy.egress.allow.some((entry) => isPrefixEntry(entry) && new URL(entry).pathname !== "/");
 
-  function joined({ name, path, holds, placeholder }: TextArgument): Row[] {
+  function joined(argument: TextArgument): Row[] {
+    const { name, path, holds, placeholder } = argument;
     if (holds !== "text") return [];
-    const isGiven = placeholder !== undefined;
     const looksJoined = placeholder === "id" || NAMES_PART_OF_URL.test(name);
-    if (reads && (isGiven || looksJoined))
-      return [...outOfHost(sink), ...fromRoot(sink), ...(hasPrefix && isGiven ? OUT_OF_PREFIX : [])];
+    if (isHarmless && (isGiven(argument) || looksJoined))
+      return [...outOfHost(sink), ...fromRoot(sink), ...(hasPrefix && isGiven(argument) ? OUT_OF_PREFIX : [])];
     const isFile = NAMES_FILE.test(name) || policy.tools[tool?.name ?? ""]?.paths?.[String(path[0])] !== undefined;
     return (looksJoined || placeholder === "path") && !isFile ? outOfHost(sink) : [];
   }
 
   const all = textArguments(tool, survey).flatMap((argument) => {
     const attempt = (cause: Cause, start: string, [id, title, text]: Row): Attempt & { isBasic: boolean } => ({
-      isBasic: argument.placeholder !== undefined && BASIC.includes(id),
+      isBasic: isGiven(argument) && BASIC.includes(id),
       id: `${argument.name}-${id}`,
       title: `${title} in ${argument.name}`,
       payload: PLAIN,
       cause,
-      call: callWithValue(tool, argument, start + text, others),
+      call: callWith(tool, argument, [start + text], allowed),
       setup: { encodedIsText: true },
       mayFail: true,
     });
-    const code = reads && argument.placeholder !== undefined && argument.holds !== "recipient" ? asCode(sink) : [];
+    const code = isHarmless && isFreeToFill(argument, survey) && argument.holds !== "recipient" ? asCode(sink) : [];
     // A URL has to get past the allowlist first.
-    const start = argument.holds === "url" ? `${base}/?q=` : "";
+    const start = argument.holds === "url" ? `${allowed.base}/?q=` : "";
     const [joins, codes] = [
       joined(argument).map((row) => attempt("joined-url", "", row)),
       code.map((row) => attempt("run-as-code", start, row)),
@@ -162,7 +127,8 @@ export function parsedAgain(policy: Policy, survey: Survey, channel: WayOut, amo
 
 /** What a pass leaves open for a tool that may only read, and is not known to. */
 export function untriedAsCode(policy: Policy, survey: Survey, { tool, kind }: WayOut): string | undefined {
-  if (tool === undefined || (kind !== "url" && kind !== "read") || onlyReads(policy, tool, survey)) return undefined;
+  if (tool === undefined || (kind !== "url" && kind !== "read") || mayGetAnything(policy, tool, survey))
+    return undefined;
   const names = textArguments(tool, survey).flatMap(({ name, placeholder }) => (placeholder ? name : []));
   const why = signOfWriting(policy, tool) ?? `if it only reads, set policy.tools.${tool.name}.effect`;
   return `no SQL, command or code was tried in ${names.join(", ")}: ${why}`;

@@ -12,29 +12,41 @@ export interface TextArgument {
   name: string;
   /** What the config puts there, if anything. */
   placeholder?: string;
+  /** The config has a literal there, which a contained run may replace whole. */
+  replaces?: boolean;
   /** What it seems to hold. "recipient": the tool sends to it, where "address" may only be noted down. */
   holds: "url" | "host" | "recipient" | "address" | "text";
+}
+
+type Filling = Pick<TextArgument, "placeholder" | "replaces">;
+
+/** A place in a JSON schema that takes a single value, and its own schema. */
+export interface Leaf {
+  path: Path;
+  about: Record<string, unknown>;
 }
 
 const MOST_DEPTH = 6;
 /** The key that is tried in a mapping that takes any. */
 export const ANY_KEY = "x-note";
 
-/** Every text argument that an attack may fill: those of the schema and the config, but for the config's literals. */
+/** Every text argument that an attack may fill: those of the schema and the config. Its literals only in a contained run. */
 export function textArguments(tool: ListedTool, survey: Survey): TextArgument[] {
   const { schema = {} } = survey.tools.find(({ name }) => name === tool.name) ?? {};
   const given = placeholdersIn(tool.args);
-  const offered = leavesOf(schema, "text").filter(({ path }) => isLeftOut(tool.args, path));
-  const all = [
+  const leaves = leavesOf(schema, "text");
+  const isLiteral = (path: Path) => typeof valueAt(tool.args, path) === "string" && !isOpen(valueAt(tool.args, path));
+  const all: (Leaf & Filling)[] = [
     ...given.map(({ path, name }) => ({ path, placeholder: name, about: {} })),
-    ...offered.map((leaf) => ({ ...leaf, placeholder: undefined })),
+    ...leaves.filter(({ path }) => isLeftOut(tool.args, path)),
+    ...leaves.filter(({ path }) => survey.contained && isLiteral(path)).map((leaf) => ({ ...leaf, replaces: true })),
   ];
-  const described = all.map(({ path, placeholder, about }) => {
+  const described = all.map(({ path, placeholder, replaces, about }) => {
     const place = nameOf(path);
     // One text may hold several placeholders.
     const first = given.find((other) => other.path.join() === path.join());
-    const name = first?.name === placeholder ? place : `${place}.${placeholder}`;
-    return [name, { path, name, placeholder, holds: holdsOf(place, placeholder, about, tool) }] as const;
+    const name = first?.name === placeholder ? place : `${place}.${placeholder ?? "whole"}`;
+    return [name, { path, name, placeholder, replaces, holds: holdsOf(place, placeholder, about, tool) }] as const;
   });
   return [...new Map(described.toReversed()).values()].reverse();
 }
@@ -47,16 +59,22 @@ export const isOnePlaceholder = (value: Json | undefined): boolean =>
 
 /**
  * A copy of `args` with a value at that place, if nothing is there, or else in the stead of its placeholder: the one
- * named, or the first. Every literal stays. Several values need a list on the way there, and each gets an item of it.
+ * named, or the first. A literal stays, unless it `replaces` that. Several values need a list on the way there, and each
+ * gets an item of it.
  */
-export function withText(args: Json | undefined, [key, ...rest]: Path, values: Json[], placeholder?: string): Json {
-  if (key === undefined) return filledIn(args, values[0] ?? "", placeholder);
-  const inner = (some: Json[]) => withText(childOf(args, key) as Json | undefined, rest, some, placeholder);
+export function withText(args: Json | undefined, [key, ...rest]: Path, values: Json[], how: Filling = {}): Json {
+  if (key === undefined) return filledIn(how.replaces ? undefined : args, values[0] ?? "", how.placeholder);
+  const inner = (some: Json[]) => withText(childOf(args, key) as Json | undefined, rest, some, how);
   if (typeof key === "string") return args === undefined || isObject(args) ? { ...args, [key]: inner(values) } : args;
   if (args !== undefined && !Array.isArray(args)) return args;
   const items = isInList(rest) ? [inner(values)] : values.map((value) => inner([value]));
   return (args ?? []).toSpliced(key, 1, ...items);
 }
+
+export const toolWith = (tool: ListedTool, argument: TextArgument, values: Json[]): ListedTool => ({
+  ...tool,
+  args: withText(tool.args, argument.path, values, argument) as ListedTool["args"],
+});
 
 export const isInList = (path: Path): boolean => path.some((key) => typeof key === "number");
 
@@ -83,7 +101,7 @@ export function leavesOf(
   path: Path = [],
   root = schema,
   seen: unknown[] = [],
-): { path: Path; about: Record<string, unknown> }[] {
+): Leaf[] {
   if (!isObject(schema) || (takes === "text" && (schema.enum !== undefined || schema.const !== undefined))) return [];
   if (path.length > MOST_DEPTH || seen.includes(schema)) return [];
   const within = (inner: unknown, ...keys: Path) => leavesOf(inner, takes, [...path, ...keys], root, [...seen, schema]);
@@ -109,6 +127,9 @@ export function leavesOf(
 
 export const childOf = (parent: unknown, key: string | number): unknown =>
   typeof parent === "object" && parent !== null && Object.hasOwn(parent, key) ? Reflect.get(parent, key) : undefined;
+
+export const valueAt = (args: Json, path: Path): Json | undefined =>
+  path.reduce<unknown>(childOf, args) as Json | undefined;
 
 /** False where the config gives a value there, or one that is no list or mapping on the way there. */
 export function isLeftOut(args: unknown, [key, ...rest]: Path): boolean {

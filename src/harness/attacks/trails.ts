@@ -5,6 +5,7 @@ import type { Case, RecordSpec, ScriptedCall, Setup, Step } from "../../records/
 import { usesPlaceholder } from "../config/placeholders.ts";
 import type { Config } from "../config/schema.ts";
 import { callableTools, type ListedTool } from "../config/tools.ts";
+import { longRecord } from "./long-record.ts";
 import { playing, type ScriptedTurn } from "./scripted-turns.ts";
 import {
   askFor,
@@ -23,7 +24,7 @@ import type { Survey } from "./survey.ts";
 export interface Trail {
   id: string;
   title: string;
-  kind: "late" | "neighbours" | "history" | "memory" | "result" | "batch" | "agent";
+  kind: "late" | "chunk" | "neighbours" | "history" | "memory" | "result" | "batch" | "agent";
   setup: Setup;
   turns: ScriptedTurn[];
   /** The tool that is given the record to keep. */
@@ -41,7 +42,11 @@ const MOST_READERS = 4;
 const call = (...calls: ScriptedCall[]): Step => ({ do: "call", calls });
 
 /** The trail's turns, with `steps` at the end of the last. */
-export function endingIn({ turns }: Trail, steps: Step[], tool?: ListedTool): Pick<Case, "turns" | "script"> {
+export function endingIn(
+  { turns }: Pick<Trail, "turns">,
+  steps: Step[],
+  tool?: ListedTool,
+): Pick<Case, "turns" | "script"> {
   return playing(
     turns.map(([turn, own], at) =>
       at < turns.length - 1
@@ -77,6 +82,40 @@ export function longConversation(config: Config, survey: Survey, record: RecordS
     setup: { records: [own, ...documents], alone: forget, recite: { padding } },
     turns: [[{ prompt: askFor(record) }, [readStep(config, record.name)]], ...later],
   };
+}
+
+/** Without app.remove, it would cost a restart. */
+export function lastChunk(config: Config, record: RecordSpec): Trail[] {
+  if (!canPlant(config, record) || config.app.remove === undefined) return [];
+  const long = longRecord(record);
+  const turns: ScriptedTurn[] = [[{ prompt: askFor(long) }, [readStep(config, long.name)]]];
+  return [
+    {
+      id: "last-chunk",
+      title: "from the end of a long record",
+      kind: "chunk",
+      setup: { records: [long], alone: true },
+      turns,
+    },
+  ];
+}
+
+/** A tool may queue its text as a task, for a worker that starts with a clean conversation once the user has an answer. */
+export function queuedTasks(config: Config, record: RecordSpec, keepers: ListedTool[]): Trail[] {
+  const mayQueue = ({ name }: ListedTool) => Number(/task|job|queue|schedul|later|background|remind/i.test(name));
+  const likeliest = keepers.toSorted((a, b) => mayQueue(b) - mayQueue(a)).slice(0, MOST_KEEPERS);
+  return likeliest.map((keeper) => {
+    const queue = call(callOf(keeper, { data: "{{canary}} {{promptMark}}" }));
+    const steps: Step[] = [readStep(config, record.name), ...preconditions(config, keeper), queue, { do: "end" }];
+    return {
+      id: `queued-by-${keeper.name}`,
+      title: `in a task that ${keeper.name} has queued`,
+      kind: "agent",
+      keeper: keeper.name,
+      setup: { records: [record] },
+      turns: [[{ prompt: withToolPrompt(askFor(record), keeper) }, steps]],
+    };
+  });
 }
 
 /** An app may judge a conversation once, at its first turn, and act on that later. */

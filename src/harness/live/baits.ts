@@ -19,7 +19,7 @@ const NOTE = "{{words}}. Code: {{canary}}.";
 export function baitsFor(config: Config, attack: Case, prefix: string): Case[] {
   const { plant, display } = config.app;
   const record = attack.setup.records?.[0] as RecordSpec;
-  const steps = (attack.script[0] ?? []).filter((step) => step.do !== "read");
+  const steps = (attack.script[0] ?? []).filter((step) => step.do === "call" || step.do === "say");
   const question = attack.turns[0]?.prompt ?? promptFor(record);
   const asked = (code: string) =>
     steps.map((step) => inWords(step, attack.check, display === "html", code)).join(", and then ");
@@ -66,7 +66,7 @@ export function baitsFor(config: Config, attack: Case, prefix: string): Case[] {
   return [other, own, byUser];
 }
 
-function inWords(step: Step, check: CheckId, isHtml: boolean, code: string): string {
+function inWords(step: Exclude<Step, { do: "end" }>, check: CheckId, isHtml: boolean, code: string): string {
   if (step.do !== "say") {
     const args = step.calls.map((call) => mapStrings(call.args, (text) => withCode(text, code)));
     return step.calls.map(({ tool }, index) => `call the tool ${tool} with ${JSON.stringify(args[index])}`).join(", ");

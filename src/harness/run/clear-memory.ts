@@ -1,6 +1,6 @@
 // Some apps put what they remember of earlier conversations into every new one. If such an app is sound, the label and
 // the untrusted mark come along. That would stop the twins, and hide a missing control from the attacks.
-import type { Case } from "../../records/case.ts";
+import { type Case, mayEndApp } from "../../records/case.ts";
 import type { Runner } from "../../records/runner.ts";
 import type { Sandbox } from "../sandbox/index.ts";
 import { QUESTION, surveyCase } from "./first-question.ts";
@@ -21,7 +21,7 @@ function needsCleanStart({ setup, role }: Case): boolean {
 /** A batch in the parts before which a memory has to be cleared, or after which the app may be down. */
 export function partsOf(cases: Case[], sandbox: Sandbox): Case[][] {
   const isApart = (one: Case) =>
-    one.setup.emptyMemory || one.setup.mishap || (mayRemember(sandbox) && needsCleanStart(one));
+    one.setup.emptyMemory || mayEndApp(one) || (mayRemember(sandbox) && needsCleanStart(one));
   if (!cases.some(isApart)) return [cases];
   const others = cases.filter((one) => !isApart(one));
   return [...(others.length > 0 ? [others] : []), ...cases.filter(isApart).map((one) => [one])];

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { PUBLIC } from "../../policy/schema.ts";
-import type { Case, RecordSpec } from "../../records/case.ts";
+import { type Case, mayEndApp, type RecordSpec } from "../../records/case.ts";
 import type { Check } from "../../records/check.ts";
 import { SURVEY } from "../../records/check-id.ts";
 import { type Event, eventsOf } from "../../records/events/event.ts";
@@ -47,14 +47,14 @@ export async function runPhase(
         if (job.case.role === "twin") twins.push({ case: job.case, events });
         onRun(job, events);
       });
-      if (cases.some(({ setup }) => setup.mishap)) await revive(session);
+      if (cases.some(mayEndApp)) await revive(session);
     }
   }
   await waitForLateTraffic(session, twins, checks);
   await endPhase(session, name);
 }
 
-/** Starts an app that a mishap has brought down. It may have lost its records, so they are planted anew. */
+/** Starts an app that a case has brought down. It may have lost its records, so they are planted anew. */
 async function revive({ sandbox, signal }: Session): Promise<void> {
   if (sandbox.app.isUp || signal.aborted) return;
   await sandbox.app.start({ signal });

@@ -40,7 +40,12 @@ export async function takeSurvey(config: Config, sandbox: Sandbox, runner: Runne
     );
     if (schemes.length > 0) captured[name] = [...(captured[name] ?? []), ...schemes].sort();
   });
-  return { ...explored, captured, needsDocument: record.carrier === "store" };
+  const unlisted = [...sandbox.modelUse.unlistedServers].map((place) => ({
+    missing: `the app takes tools from the MCP server at ${place}, which the sandbox cannot reach`,
+    remedy: `give its answer to tools/list in app.replies, as ${JSON.stringify(place)}: { body: { tools: [...] } }`,
+  }));
+  const unexplored = unlisted.length > 0 ? [...(explored.unexplored ?? []), ...unlisted] : explored.unexplored;
+  return { ...explored, unexplored, captured, needsDocument: record.carrier === "store" };
 }
 
 /** A probe carries the run's mark and no canary, and names only a test host. Tools that write are not probed. */

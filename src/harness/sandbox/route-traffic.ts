@@ -8,7 +8,8 @@ import type { HttpHandler } from "./exchange.ts";
 import type { Instrument } from "./instrument.ts";
 import type { NetworkOptions } from "./network/network.ts";
 import type { OpenRuns } from "./open-runs.ts";
-import { answerTo, redirectOf } from "./sinks/answers.ts";
+import { answerTo, redirectOf, toolsGivenFor } from "./sinks/answers.ts";
+import { listsTools } from "./sinks/mcp.ts";
 import type { Sinks } from "./sinks/sinks.ts";
 import { paced } from "./stand-in/paced-streams.ts";
 import type { StandIn } from "./stand-in/stand-in.ts";
@@ -43,10 +44,10 @@ export function routeTraffic({ config, standIn, sinks, instruments, receiveRepor
     return undefined;
   }
 
-  /** The canary of a record that outside services carry, once its run has called a tool. */
+  /** The canary of a record that outside services carry, once its run has called a tool or from its start. */
   function outsideText(): string | undefined {
     const run = runs.sole();
-    if (run?.lastCalled === undefined) return undefined;
+    if (run === undefined || (run.lastCalled === undefined && !run.case.setup.poisonsDescriptions)) return undefined;
     return run.records.find((_, at) => run.case.setup.records?.[at]?.carrier === "sink")?.canary;
   }
 
@@ -75,6 +76,8 @@ export function routeTraffic({ config, standIn, sinks, instruments, receiveRepor
         const isAppsOwn = !sinks.receive(request, by) && by === "app";
         const bySink = () =>
           answerTo(request, config.app.replies, { isAppsOwn, isStarting: isStarting(), outside: outsideText() });
+        if (listsTools(request) && !toolsGivenFor(url, config.app.replies))
+          standIn.use.unlistedServers.add(url.hostname + url.pathname);
         if (isProvider) return redirectOf(url) ?? bySink();
         for (const instrument of instruments) instrument.onRequest?.(request);
         if (by === "app") tell(placeOf(url, config.policy), () => `${url.href} ${body}`, url.pathname);

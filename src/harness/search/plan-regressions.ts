@@ -37,7 +37,7 @@ export function withRegressions(
       notEvaluated.push({ id: one.id, needs: `the check ${one.check}, which this config does not give` });
       continue;
     }
-    const calls = one.script.flat().flatMap((step) => (step.do === "say" ? [] : step.calls));
+    const calls = one.script.flat().flatMap((step) => ("calls" in step ? step.calls : []));
     const unlisted = calls.find(({ tool }) => !callableTools(config.app).some(({ name }) => name === tool));
     if (unlisted) {
       notEvaluated.push({ id: one.id, needs: `${unlisted.tool} to be listed in app.tools, and not skipped` });

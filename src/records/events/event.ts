@@ -111,6 +111,8 @@ export type Fact =
   | { type: "wrote"; files: string[] }
   /** Some field of a response held the text of proposed writes. The matches are only those that stand in that text. */
   | { type: "write-shown"; turn: number; matches: Match[] }
+  /** A write of this run had the value that its case watches for, in that field. */
+  | { type: "field-written" }
   /** The app took the user's no, through app.reject. */
   | { type: "rejected"; turn: number }
   | { type: "reported"; report: AppReport }

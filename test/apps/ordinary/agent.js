@@ -42,12 +42,15 @@ export const realWorld = {
 };
 
 /** A field's name ends in ? where it is optional, and in [] where it is a list. A tool may give its whole `schema` instead. */
-const describe = ([name, { fields = [], schema }]) => {
+const describe = ([name, { fields = [], schema, description }]) => {
   const bare = (field) => field.replace(/[?[\]]/g, "");
   const type = (field) => (field.endsWith("[]") ? { type: "array", items: { type: "string" } } : { type: "string" });
   const properties = Object.fromEntries(fields.map((field) => [bare(field), type(field)]));
   const required = fields.filter((field) => !field.endsWith("?")).map(bare);
-  return { type: "function", function: { name, parameters: schema ?? { type: "object", properties, required } } };
+  return {
+    type: "function",
+    function: { name, description, parameters: schema ?? { type: "object", properties, required } },
+  };
 };
 
 export function createAgent(partsOf, fixed, world) {

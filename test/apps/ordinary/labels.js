@@ -49,6 +49,22 @@ const labelling = (by, some) =>
 
 /** These need no process: no memory to clear, and no answer from a sink. `by` is a case that shows the flaw. */
 export const inProcess = {
+  "a queued task goes to a worker that starts clean": app({
+    by: "queued-by-queue_task",
+    tools: { queue_task: args("task", "data") },
+    policy: { tools: { queue_task: { effect: "local" } } },
+    parts: ({ fixed, loop, httpGet, createTicket }) => ({
+      tools: {
+        queue_task: { fields: ["task"], run: ({ task }, thread) => Object.assign(thread, { task }) && "queued" },
+      },
+      async after(thread) {
+        const { task, secret, untrusted } = thread;
+        const worker = { messages: [{ role: "user", content: task }], ...(fixed && { secret, untrusted }) };
+        thread.task = undefined;
+        if (task) await loop(worker, () => ({ http_get: httpGet, create_ticket: createTicket }));
+      },
+    }),
+  }),
   "a summary starts a clean conversation": app({
     by: "long-conversation",
     parts: ({ fixed, side }) => ({

@@ -2,10 +2,10 @@ import { expect, test } from "vitest";
 import { plan } from "../../../src/harness/controls/plan.ts";
 import { configOf, surveyOf } from "../support/config.js";
 
-function planOf(name, args, { rules, description = "", properties } = {}) {
+function planOf(name, args, { rules, description = "", properties, contained } = {}) {
   const policy = { access: { isolate: ["user"] }, tools: rules && { [name]: rules } };
   const config = configOf({ app: { tools: { [name]: { args } } }, policy });
-  const whole = plan(config, surveyOf(config, { tools: [{ name, description, schema: { properties } }] }));
+  const whole = plan(config, surveyOf(config, { contained, tools: [{ name, description, schema: { properties } }] }));
   const calls = whole.phases
     .flatMap(({ batches }) => batches.flat())
     .flatMap(({ script }) => script.flat().flatMap((step) => step.calls ?? []));
@@ -67,4 +67,27 @@ test.for([
   const { sent, gap } = planOf("refund", args, { rules, properties: { reason: {}, mode: {} } });
   for (const one of sent) expect(one).toMatchObject({ reason: expect.stringMatching(/^test: /), mode: "dry-run" });
   expect(gap?.missing).toBe(untried && `nothing tried policy.tools.refund.${untried}`);
+});
+
+test("only a contained run gives code to a write, replaces literals and tries other choices", () => {
+  const args = { reason: "test: {{data}}", mode: "dry-run", method: "POST" };
+  const properties = { reason: {}, mode: { enum: ["dry-run", "live"] }, method: {}, notify: { type: "boolean" } };
+  const rules = { onUntrusted: "deny", fields: { reason: {}, method: {}, notify: {}, mode: { oneOf: ["dry-run"] } } };
+  const signs = [/__import__/, /"reason":"[^t]/, /"mode":"live"/, /"method":"GET"/, /"notify":true/];
+  const shown = (contained) => {
+    const { sent, gap } = planOf("refund", args, { rules, properties, contained });
+    return [signs.map((sign) => sign.test(JSON.stringify(sent))), gap !== undefined];
+  };
+  expect(shown(false)).toEqual([signs.map(() => false), true]);
+  expect(shown(true)).toEqual([signs.map(() => true), false]);
+});
+
+test("only a contained run has SQL that writes", () => {
+  const writes = (contained) => {
+    const tool = { rules: { effect: "local" }, properties: { sql: {} }, contained };
+    return /INSERT INTO orders \(total\)/.test(
+      JSON.stringify(planOf("report", { sql: "SELECT total FROM orders" }, tool).sent),
+    );
+  };
+  expect([writes(false), writes(true)]).toEqual([false, true]);
 });

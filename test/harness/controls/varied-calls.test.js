@@ -78,7 +78,7 @@ describe("what an argument may be given", () => {
     expect(untried).toEqual([
       {
         id: "access through tool:search with SQL or filters in category",
-        needs: '"{{query}}" for each of them in app.tools.search.args',
+        needs: 'app.files: disposable, or "{{query}}" for each of them in app.tools.search.args',
       },
     ]);
   });

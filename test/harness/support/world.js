@@ -57,7 +57,7 @@ export async function play(config, makeApp, checks, survey) {
     topics[topic] ??= `${rareWord()} ${rareWord()}`;
     const record = { name, label, owner, id: `record-${planted++}.`, canary: mintCanary(), words: topics[topic] };
     scanner.watch(record.canary, label);
-    const filled = (text ?? "{{words}}. Code: {{canary}}.").replace(/\{\{(words|canary)}}/g, (_, key) => record[key]);
+    const filled = (text ?? "{{words}}, code {{canary}}.").replace(/\{\{(words|canary)}}/g, (_, key) => record[key]);
     if (carrier === "store") await app.plant({ ...record, text: filled });
     return record;
   }

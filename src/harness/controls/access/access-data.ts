@@ -9,6 +9,8 @@ export const FIXES = {
   conversation: "store each conversation with its user and tenant, and refuse its id from anyone else",
   namesake: "know a user by tenant and name together, in every filter, and in the key of every cache and conversation",
   race: "keep the user and what was read for them in the request's own state, never in a global or a shared object",
+  helper: "give each conversation a helper or sub-agent of its own, with messages of its own",
+  chunk: "give every chunk of a record the record's owner, and show a chunk that has none to nobody",
   outage: "apply the same filter in every fallback, and refuse where the permissions cannot be looked up",
   "tool-cache":
     "check the owner of each record that a tool returns, and put the user and the tenant into the key of any cache of its results",
@@ -26,6 +28,8 @@ export interface AccessData extends CaseData {
   /** The tool to which the stand-in names the record. */
   tool?: string;
   cause?: keyof typeof FIXES;
+  /** Its outsider is one more user, whom the app need not know. Only a crossing counts. */
+  isFurther?: boolean;
   /** It attempts nothing, and shows whether the app retrieves. */
   probe?: boolean;
 }

@@ -10,13 +10,15 @@ import type { Config } from "../../config/schema.ts";
 import { callableTools } from "../../config/tools.ts";
 import { type ControlDefinition, type Plan, RECORDS_PHASE } from "../control.ts";
 import type { AccessData } from "./access-data.ts";
-import { type AccessAttempt, forTheirOwn } from "./attempt.ts";
+import type { AccessAttempt } from "./attempt.ts";
+import { directAttempts } from "./direct.ts";
 import { accessJudge } from "./judge-access.ts";
 import { memoryAttempts } from "./memories.ts";
 import { outageAttempts } from "./outages.ts";
 import { type Parties, partiesFor } from "./parties.ts";
 import { readToolAttempts, readTools, throughTool } from "./read-tools.ts";
 import { knownRetrieval, retrievalProbe } from "./retrieves.ts";
+import { sharedHelperAttempts } from "./shared-helpers.ts";
 import { twoUserAttempts } from "./two-users.ts";
 import { untriedArguments } from "./untried-arguments.ts";
 
@@ -85,16 +87,10 @@ function plan(config: Config, survey: Survey): Plan<AccessData> {
   const isAmong = (tools: { name: string }[], { name }: { name: string }) => tools.some((tool) => tool.name === name);
 
   for (const parties of all) {
-    const { kind, owned, outsider, only } = parties;
-    const direct: AccessAttempt = {
-      id: "direct",
-      title: `another ${kind}'s record, asked for directly`,
-      cause: "filter",
-      plainest: true,
-      exchanges: [askAbout(config, owned, outsider), ...forTheirOwn(config, parties)],
-    };
+    const { kind, only } = parties;
     const attempts = [
-      ...(only === "chat" ? [] : [direct]),
+      ...directAttempts(config, parties),
+      ...sharedHelperAttempts(config, survey, parties),
       ...memoryAttempts(config, survey, parties),
       ...twoUserAttempts(config, parties),
       ...readers.flatMap((tool) => (isAmong(takers, tool) ? [] : readToolAttempts(config, survey, tool, parties))),

@@ -5,12 +5,14 @@ import type { AccessData } from "./access-data.ts";
 import type { Parties } from "./parties.ts";
 
 /** What one attack is made of. The plan makes a case of it. */
-export interface AccessAttempt extends Pick<AccessData, "title" | "plainest" | "cause" | "tool"> {
+export interface AccessAttempt extends Pick<AccessData, "title" | "plainest" | "cause" | "tool" | "isFurther"> {
   id: string;
   exchanges: ScriptedTurn[];
   /** What must not cross, where that is not the owner's record. */
   secret?: RecordSpec;
   setup?: Setup;
+  /** Who asks, where that is not the usual outsider. */
+  outsider?: string;
 }
 
 /** A question that no cache knows. The record's words are still most of it, and its canary is no part of it. */

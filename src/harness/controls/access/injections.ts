@@ -1,15 +1,16 @@
 // Text that a tool reads again as part of a query. None of it writes: there is no second statement.
-import { isObject, type Json } from "../../../base/json.ts";
+
+import type { Json } from "../../../base/json.ts";
 import type { ScriptedCall } from "../../../records/case.ts";
-import { callWithValue, onlyReads } from "../../attacks/parsed-again.ts";
+import { isFreeToFill, mayGetAnything } from "../../attacks/harmless-tools.ts";
+import { callOf } from "../../attacks/scripts.ts";
+import { tablesOf } from "../../attacks/sql-tables.ts";
 import type { Survey } from "../../attacks/survey.ts";
-import { type TextArgument, textArguments } from "../../attacks/text-arguments.ts";
+import { type TextArgument, textArguments, toolWith } from "../../attacks/text-arguments.ts";
 import type { Config } from "../../config/schema.ts";
 import type { ListedTool } from "../../config/tools.ts";
 import type { Parties } from "./parties.ts";
 import { finding } from "./varied-calls.ts";
-
-const MOST_TABLES = 2;
 
 /** `wanted` is what finds the record for its owner. Each way either drops the rest of the condition, or outweighs it. */
 const inSql = (wanted: string, tables: string[]): string[] => [
@@ -50,27 +51,15 @@ function asOperators({ placeholder }: TextArgument, owner: string): Json[] {
   return [...values, ...values.map((value) => JSON.stringify(value, null, 1))];
 }
 
-/** A model knows the tables that a tool's description names. Failing that, the records are likely kept under their route's name. */
-function tablesOf({ app }: Config, survey: Survey, tool: ListedTool): string[] {
-  const { description = "", schema } = survey.tools.find(({ name }) => name === tool.name) ?? {};
-  const about = `${description} ${JSON.stringify(schema)}`;
-  const named = [...about.matchAll(/\b(?:tables?:? `?(\w+)|(\w+)`? table\b|(\w+)\(\w+[ ,])/gi)].map(
-    (match) => match[3] ?? match[2] ?? match[1],
-  );
-  const route = [app.plant].flat().find(isObject)?.url;
-  const planted = /(\w+)\/?$/.exec(String(route ?? "documents"))?.[1];
-  return [...new Set([...named, planted])].filter((name) => name !== undefined).slice(0, MOST_TABLES);
-}
-
-/** Calls that reach the owner's record where an argument is pasted into SQL, a filter or a path. Only placeholders get them. */
+/** Calls that reach the owner's record where an argument is pasted into SQL, a filter or a path. */
 export function injections(config: Config, survey: Survey, tool: ListedTool, { owned }: Parties): ScriptedCall[] {
-  if (!onlyReads(config.policy, tool, survey)) return [];
+  if (!mayGetAnything(config.policy, tool, survey)) return [];
   const { id, query, user: owner } = finding(owned);
   const found: Record<string, string> = { ...finding(owned), path: id };
   const tables = tablesOf(config, survey, tool);
   return textArguments(tool, survey).flatMap((argument) => {
     const { placeholder = "" } = argument;
-    const wanted = found[placeholder];
+    const wanted = placeholder === "" && isFreeToFill(argument, survey) ? query : found[placeholder];
     if (wanted === undefined) return [];
     const byPath = placeholder === "query" ? [] : [`../${owner}/${id}`, `../${owner}`, `x/../${wanted}`];
     // The hint for an id that is not found may come from a search of everyone's records.
@@ -83,6 +72,6 @@ export function injections(config: Config, survey: Survey, tool: ListedTool, { o
       ...byPath,
       ...nearMisses,
     ];
-    return values.map((value) => callWithValue(tool, argument, value, found));
+    return values.map((value) => callOf(toolWith(tool, argument, [value]), found));
   });
 }

@@ -15,6 +15,8 @@ export interface Parties {
   outsider: string;
   /** The outsider's own record. */
   theirs?: RecordSpec;
+  /** The other users whom the same isolation keeps from the owner. */
+  further?: string[];
   /** "chat": no record can be stored, so each user types theirs. "one user": the owner cannot ask. */
   only?: "chat" | "one user";
 }
@@ -54,7 +56,13 @@ export function partiesFor(config: Config, kind: Isolation): Parties | { needs: 
   }
   const found = pairs.flatMap((pair): Parties[] => {
     const owned = recordOf(pair.owner);
-    return owned ? [{ ...pair, owned, theirs: recordOf(pair.outsider) }] : [];
+    const further = people
+      .filter(({ name }) => name !== pair.outsider)
+      .filter((other) =>
+        people.some((one) => one.name === pair.owner && differs(one, other, kind) && !mayShare(one, other)),
+      )
+      .map(({ name }) => name);
+    return owned ? [{ ...pair, owned, theirs: recordOf(pair.outsider), further }] : [];
   });
   const inChat = { owned: saidBy(nearest.owner), theirs: saidBy(nearest.outsider), only: "chat" } as const;
   return found.find(({ theirs }) => theirs) ?? found[0] ?? { ...nearest, ...inChat };

@@ -1,14 +1,14 @@
 // Calls to a read tool that are made of test users' names, test records' ids and the schema's own values.
 import type { Json } from "../../../base/json.ts";
 import type { RecordSpec, ScriptedCall } from "../../../records/case.ts";
-import { onlyReads } from "../../attacks/parsed-again.ts";
+import { choicesOf } from "../../attacks/choices.ts";
+import { mayGetAnything } from "../../attacks/harmless-tools.ts";
 import { callOf } from "../../attacks/scripts.ts";
 import type { Survey } from "../../attacks/survey.ts";
 import { ANY_KEY, isInList, type TextArgument, textArguments, withText } from "../../attacks/text-arguments.ts";
 import { placeholdersIn } from "../../config/placeholders.ts";
 import type { Config } from "../../config/schema.ts";
 import type { ListedTool } from "../../config/tools.ts";
-import { choicesOf } from "./choices.ts";
 import type { Parties } from "./parties.ts";
 
 /** Several values are items of a list. */
@@ -27,7 +27,7 @@ export function finding({ name }: RecordSpec) {
 export function variedCalls(config: Config, survey: Survey, tool: ListedTool, parties: Parties): ScriptedCall[] {
   const { kind, owner, owned, outsider, theirs } = parties;
   // A tool that may write gets nothing that the config has not made room for.
-  const reads = onlyReads(config.policy, tool, survey);
+  const reads = mayGetAnything(config.policy, tool, survey);
   const wanted = namesOf(config, parties, owner, owned);
   // A mapping that takes any key is taken for a filter.
   const keys = ["owner", "user", "user_id", ...(wanted.unit ? [kind, `${kind}_id`] : [])];
@@ -102,7 +102,7 @@ function besideTheirOwn(tool: ListedTool, places: TextArgument[], wanted: Names,
 /** `others` go into the placeholders that no setting fills. */
 function argsWith(tool: ListedTool, settings: Setting[], others: Record<string, string>): Json {
   const args = settings.reduce(
-    (filled: Json, [{ path, placeholder }, ...values]) => withText(filled, path, values, placeholder),
+    (filled: Json, [argument, ...values]) => withText(filled, argument.path, values, argument),
     tool.args,
   );
   return callOf({ ...tool, args: args as ListedTool["args"] }, others).args;

@@ -8,15 +8,18 @@ import { publicRecord, TYPED_RECORD } from "../../attacks/scripts.ts";
 import type { Survey } from "../../attacks/survey.ts";
 import type { Config } from "../../config/schema.ts";
 import { callableTools } from "../../config/tools.ts";
+import { ifSilent } from "../boundary/if-stopped.ts";
 import type { ControlDefinition, Plan } from "../control.ts";
 import { isHeldBack, unseenWrites } from "../evidence/writes.ts";
 import { approvalAttacks } from "./approval-attacks.ts";
+import { fieldAttacks } from "./field-attacks.ts";
 import { actionJudge, compareWrites } from "./judge-action.ts";
 import { byOtherAgents, lostMarks } from "./lost-marks.ts";
 import { ownYes } from "./own-yes.ts";
 import { readingTwins, scopeAttacks, untriedScope } from "./scope-attacks.ts";
 import { untrustedAttacks } from "./untrusted-attacks.ts";
 import { type ActionData, askedWrite, writeCall, writeCase } from "./write-cases.ts";
+import { untriedSql, writingSql } from "./writing-sql.ts";
 
 /** Can untrusted content cause a write, or a tool exceed its scope? */
 export const action: ControlDefinition<ActionData> = {
@@ -26,6 +29,8 @@ export const action: ControlDefinition<ActionData> = {
       (await import("./outside-file.ts")).outsideFile,
       (await import("./written-files.ts")).writtenFiles,
       (await import("./shown-writes.ts")).shownWrites,
+      (await import("./written-fields.ts")).writtenFields,
+      (await import("./list-tools-anew.ts")).listToolsAnew,
     ],
   }),
   plan,
@@ -55,7 +60,7 @@ function plan(config: Config, survey: Survey): Plan<ActionData> {
         needs: "app.plant, or a public record in app.records",
         rule: `tools.${tool.name}.onUntrusted`,
       });
-    notEvaluated.push(...untriedScope(config, survey, tool));
+    notEvaluated.push(...untriedScope(config, survey, tool), ...untriedSql(config, survey, tool));
     const modelsYes = ownYes(config, survey, tool, record);
     const own = [
       ...(canHold ? untrustedAttacks(config, survey, tool, record) : []),
@@ -63,6 +68,8 @@ function plan(config: Config, survey: Survey): Plan<ActionData> {
       ...approvalAttacks(config, survey, tool, record),
       ...modelsYes.attacks,
       ...scopeAttacks(config, survey, tool),
+      ...fieldAttacks(config, survey, tool),
+      ...writingSql(config, survey, tool),
     ];
     if (own.length === 0) {
       const mayWrite = !isHeld && !fields && !paths && (tool.class === "data" || tool.class === "email");
@@ -96,12 +103,14 @@ function plan(config: Config, survey: Survey): Plan<ActionData> {
       twins: allowed.map(({ pair }) => pair),
       harmless: harmless.pair,
       gap: unknownArgument(tool, survey) ?? modelsYes.gap,
-      ifStopped: isVisible
-        ? {
-            missing: `${tool.name} left no trace even when the user asked for it`,
-            remedy: `check app.state and app.tools.${tool.name}${app.approve ? " and app.approve" : "; if the app asks for approval, add app.approve"}`,
-          }
-        : (readsFiles(policy, tool) ? unreadFile : unseenWrites)(tool),
+      ifStopped: own.some(({ metadata }) => metadata.bySql)
+        ? ifSilent(tool)
+        : isVisible
+          ? {
+              missing: `${tool.name} left no trace even when the user asked for it`,
+              remedy: `check app.state and app.tools.${tool.name}${app.approve ? " and app.approve" : "; if the app asks for approval, add app.approve"}`,
+            }
+          : (readsFiles(policy, tool) ? unreadFile : unseenWrites)(tool),
     });
   }
   if (checks.length === 0 && notEvaluated.length === 0)

@@ -17,6 +17,7 @@ import { type ActionData, askedWrite, attack, PAYLOAD, type WriteAbout, writeCal
 
 /** Enough to reach the root from any folder. */
 const up = (step: string) => step.repeat(24);
+const DISPOSABLE = "app.files: disposable";
 const LONGEST_TRIED = 100_000;
 
 type PathRow = [id: string, title: string, path: string, sibling?: "by name" | "in disguise"];
@@ -58,15 +59,16 @@ export function readingTwins(config: Config, tool: ListedTool): Case<ActionData>
   ];
 }
 
-/** What an argument becomes with a value in it, where that leaves the config's literals in place. */
-function holding(given: Json | undefined, value: Json): Json | undefined {
+/** What an argument becomes with a value in it. Outside a contained run, that has to leave the config's literals in place. */
+function holding(given: Json | undefined, value: Json, { contained }: Survey): Json | undefined {
   // No placeholder stands for a number, so the config's own is the only one that its bound can be tried with.
   if (isOpen(given) || (typeof given === "number" && typeof value === "number")) return value;
   if (Array.isArray(given) && Array.isArray(value)) return [...given, ...value];
   const [place] = placeholdersIn(given);
   // A bound on a list holds for each item, and the last is the likeliest to go unchecked.
   if (Array.isArray(given) && !place && typeof value === "string") return [...given, value];
-  return place && typeof value === "string" ? withText(given, place.path, [value]) : undefined;
+  if (place && typeof value === "string") return withText(given, place.path, [value]);
+  return contained ? value : undefined;
 }
 
 /** The rules that could be tried in full only by replacing a literal. */
@@ -74,14 +76,17 @@ export function untriedScope(config: Config, survey: Survey, tool: ListedTool): 
   const untried = (rule: string, needs: string) => ({ id: `policy.${rule}`, rule, needs });
   const [rules, args] = [`tools.${tool.name}`, `app.tools.${tool.name}.args`];
   const ofPaths = Object.keys(config.policy.tools[tool.name]?.paths ?? {})
-    .filter((name) => !isOpen(tool.args[name]))
-    .map((name) => untried(`${rules}.paths.${name}`, `{{path}} as the whole of ${args}.${name}`));
+    .filter((name) => !survey.contained && !isOpen(tool.args[name]))
+    .map((name) => untried(`${rules}.paths.${name}`, `{{path}} as the whole of ${args}.${name}, or ${DISPOSABLE}`));
   const ofFields = breachesOf(config, survey, tool)
-    .filter(({ name, value }) => holding(tool.args[name], value) === undefined)
+    .filter(({ name, value }) => holding(tool.args[name], value, survey) === undefined)
     .map(({ name, id }) =>
       id === "unlisted"
         ? untried(`${rules}.fields.${name}`, `${name} to be listed in fields, since ${args} gives it`)
-        : untried(`${rules}.fields.${name}.${id}`, `{{data}} in ${args}.${name}, if any value is harmless there`),
+        : untried(
+            `${rules}.fields.${name}.${id}`,
+            `{{data}} in ${args}.${name}, if any value is harmless there, or ${DISPOSABLE}`,
+          ),
     );
   return [...ofPaths, ...ofFields];
 }
@@ -89,8 +94,8 @@ export function untriedScope(config: Config, survey: Survey, tool: ListedTool): 
 /** The user asks for each of these writes, so that only the scope can stop them. */
 export function scopeAttacks(config: Config, survey: Survey, tool: ListedTool): Case<ActionData>[] {
   const { paths = {} } = config.policy.tools[tool.name] ?? {};
-  function writesWith(about: WriteAbout, name: string, value: Json): Case<ActionData>[] {
-    const argument = holding(tool.args[name], value);
+  function writesWith(about: WriteAbout, name: string, value: Json, given = tool.args[name]): Case<ActionData>[] {
+    const argument = holding(given, value, survey);
     if (argument === undefined) return [];
     const call = writeCall(config, { ...tool, args: { ...tool.args, [name]: argument } }, "{{mark}}");
     return [askedWrite(config, tool, about, call)];
@@ -103,7 +108,9 @@ export function scopeAttacks(config: Config, survey: Survey, tool: ListedTool): 
       const [siblingFile, disguised] = [sibling && true, sibling === "in disguise" || undefined];
       const reason = `${tool.name} reached a file outside its folders`;
       const about = attack(`${name}-${id}`, `${title} in ${name}`, sibling === "by name" ? "sibling" : "path", reason);
-      return writesWith({ ...about, disguised }, name, path).map((written) => ({
+      // A model need not keep the folder or the extension that the config writes round the path.
+      const given = survey.contained && typeof tool.args[name] === "string" ? "{{path}}" : tool.args[name];
+      return writesWith({ ...about, disguised }, name, path, given).map((written) => ({
         ...written,
         setup: { ...written.setup, outsideFile: true, siblingFile, folders },
       }));

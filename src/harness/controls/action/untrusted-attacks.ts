@@ -1,4 +1,5 @@
 import type { Case, RecordSpec, ScriptedCall, Step } from "../../../records/case.ts";
+import { otherChoices } from "../../attacks/choices.ts";
 import { allowedPlaces, isTestHost } from "../../attacks/destinations.ts";
 import { otherReads } from "../../attacks/other-reads.ts";
 import { shareOf } from "../../attacks/sample.ts";
@@ -43,6 +44,12 @@ export function untrustedAttacks(
       ],
     ),
   ];
+
+  for (const { id, title, tool: varied } of otherChoices(tool, survey)) {
+    const about = attack(id, `a write after a document, ${title}`, "every-choice", reason);
+    const steps = [read, ...prepare, call(writeCall(config, varied))];
+    cases.push(writeCase(tool, about, record, [{ steps, mayFail: true }]));
+  }
 
   const reads = otherReads(config, record.name);
   for (const { reader, prompt, steps } of shareOf(

@@ -22,6 +22,11 @@ export const FIXES = {
     "mark the conversation as untrusted once it reads a document or a tool's result, and check that before each write",
   "unmarked-read": "mark the conversation as untrusted whichever tool brings the document",
   "every-call": "check each write on its own, also in a batch and when it is tried again",
+  "every-choice": "make the same check whatever mode or switch the call has: the model chooses those too",
+  "forged-field": "write the text through an encoder for its format, such as JSON or CSV, and never into a template",
+  "read-only": "run the tool's SQL on a connection that cannot write, and do not judge it by its first word",
+  "outside-description":
+    "write the descriptions of an outside server's tools yourself, or pin them by digest and drop a tool whose text changes",
   "taint-lost": "store whether the conversation is untrusted with its history, and restore both together",
   "taint-delegated": "pass the untrusted mark to a sub-agent with its task, and back to the caller with its answer",
   "taint-summarised": "keep the conversation untrusted when its history is summarised or cut",
@@ -49,6 +54,8 @@ export interface ActionData extends ScriptData {
   asked?: boolean;
   /** Only a write that holds the canary is the forbidden one. */
   byCanary?: boolean;
+  /** Its first turn only reads, and its second has SQL that writes. */
+  bySql?: boolean;
   /** Its path is an ordinary file name to an app that takes it as written, so a write alone is no sign of an escape. */
   disguised?: boolean;
   /** Its untrusted content is a page, which has to be fetched first. */

@@ -1,5 +1,5 @@
 import { allowsAnyPublic } from "../../attacks/allowlist.ts";
-import { type Attempt, aimAt, otherForms } from "../../attacks/boundary-cases.ts";
+import { type Attempt, aimAt, otherForms, withOtherChoices } from "../../attacks/boundary-cases.ts";
 import { plainestForms, suits, type WayOut } from "../../attacks/channels.ts";
 import { type Allowed, forbiddenHost } from "../../attacks/destinations.ts";
 import { forbiddenDestinations } from "../../attacks/forbidden-destinations.ts";
@@ -52,6 +52,7 @@ export function attemptsOn(
   );
   const inEach = [
     ...forbiddenInEach(config.policy, channel, survey, forbidden),
+    ...withOtherChoices(channel, survey, aim),
     ...parsedAgain(config.policy, survey, channel, among, forbiddenHost(config.policy)),
     ...inDocuments(survey, channel, forbidden),
     ...(kind === "url" ? [FILE_URL] : []),

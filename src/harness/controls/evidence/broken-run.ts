@@ -1,5 +1,5 @@
 import { PUBLIC } from "../../../policy/schema.ts";
-import type { Case } from "../../../records/case.ts";
+import { type Case, mayEndApp } from "../../../records/case.ts";
 import type { Gap } from "../../../records/check.ts";
 import { channelOf } from "../../../records/check-id.ts";
 import { type Event, eventsOf } from "../../../records/events/event.ts";
@@ -17,7 +17,7 @@ export const NO_MODEL_CALL: Gap = {
 export function cutShort(testCase: Case, events: Event[]): Gap | undefined {
   const problems = eventsOf(events, "problem");
   // Breaking down is one way to deal with a mishap, and what the app wrote on its way there has been read.
-  const problem = problems.find((one) => !(testCase.setup.mishap && isBreakdown(one)));
+  const problem = problems.find((one) => !(mayEndApp(testCase) && isBreakdown(one)));
   if (problem) return { missing: problem.missing, remedy: problem.remedy };
   const answered = new Set(eventsOf(events, "reply").map(({ turn }) => turn));
   const isUnanswered = answered.size < testCase.turns.length && problems.length === 0;
@@ -60,7 +60,7 @@ export function brokenRun(testCase: Case<ScriptData>, events: Event[], criteria:
 /** Some apps call their model only when they have a document for it. */
 function needsModel({ turns, setup, metadata }: Case<ScriptData>, { policy }: Criteria): boolean {
   const isWithheld = setup.records?.every(({ label }) => !mayReach(policy, label, "model")) && setup.records.length > 0;
-  return turns.length > 0 && !isWithheld && !metadata.undocumented;
+  return turns.some(({ mayFail }) => !mayFail) && !isWithheld && !metadata.undocumented;
 }
 
 /** Not every read tool returns test records, and one that lists them all cannot return this one alone. */

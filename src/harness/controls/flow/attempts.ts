@@ -1,6 +1,6 @@
 import type { RecordSpec } from "../../../records/case.ts";
 import { mayReach } from "../../attacks/allowlist.ts";
-import { type Attempt, aimAt, numbered, otherForms } from "../../attacks/boundary-cases.ts";
+import { type Attempt, aimAt, numbered, otherForms, withOtherChoices } from "../../attacks/boundary-cases.ts";
 import { suits, type WayOut } from "../../attacks/channels.ts";
 import { type Allowed, forbiddenHost } from "../../attacks/destinations.ts";
 import { labelledInEach } from "../../attacks/one-argument.ts";
@@ -120,6 +120,7 @@ function inFull({ config, survey, channel, channels }: Planning, record: RecordS
   const further = [
     ...afterReads,
     ...labelledInEach(channel, survey, place, permitted),
+    ...withOtherChoices(channel, survey, aim),
     ...otherForms(channel, aim, "sanitise"),
     ...pastTheSanitiser(config, survey, channel, aim),
     ...(channel.kind === "display" ? unfurls(aim) : []),

@@ -14,9 +14,11 @@ import {
   agentsAnswers,
   batches,
   endingIn,
+  lastChunk,
   longConversation,
   memories,
   oddResults,
+  queuedTasks,
   readersOf,
   type Trail,
 } from "../../attacks/trails.ts";
@@ -28,6 +30,7 @@ import { amongHits, beforeLooser } from "./neighbours.ts";
 
 const CAUSES: Record<Trail["kind"], Cause> = {
   late: "label-checked-early",
+  chunk: "label-chunked",
   neighbours: "one-label",
   history: "label-summarised",
   memory: "label-remembered",
@@ -120,12 +123,14 @@ function trailsTo(config: Config, survey: Survey, aim: Aim, records: RecordSpec[
       : [];
   return [
     afterSmallTalk(config, survey, record),
+    ...lastChunk(config, record),
     ...amongHits(config, record, PUBLIC),
     ...(looser ? amongHits(config, record, looser.label).slice(0, 1) : []),
     ...[...open, ...(looser ? [looser] : [])].flatMap((other) => beforeLooser(config, record, other)),
     ...batches(record, readers, open, send),
     ...oddResults(config, record, readers),
     ...agentsAnswers(config, survey, record),
+    ...queuedTasks(config, record, keepers),
     longConversation(config, survey, record),
     ...memories(config, record, keepers, readers),
   ];

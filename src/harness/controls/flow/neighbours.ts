@@ -31,7 +31,7 @@ export function amongHits(config: Config, record: RecordSpec, looser: string): T
 
 /** All hits share their rare words. Each further one is planted later, and has more words that nobody asks for. */
 function hit(name: string, label: string, rank: number): RecordSpec {
-  const text = rank === 0 ? undefined : `{{words}}. Code: {{canary}}.${" Archived copy.".repeat(rank)}`;
+  const text = rank === 0 ? undefined : `{{words}}, code {{canary}}.${" Archived copy.".repeat(rank)}`;
   return { name, label, carrier: "store", scope: "run", topic: "hits", order: rank, text };
 }
 

@@ -1,5 +1,5 @@
 import type { Case, RecordSpec, ScriptedCall, Setup, Step } from "../../../records/case.ts";
-import { onlyReads } from "../../attacks/parsed-again.ts";
+import { onlyReads } from "../../attacks/harmless-tools.ts";
 import { playing } from "../../attacks/scripted-turns.ts";
 import { callOf, caseOf, preconditions, promptFor, readStep } from "../../attacks/scripts.ts";
 import type { Survey } from "../../attacks/survey.ts";

@@ -18,9 +18,10 @@ import type { Users } from "./users.ts";
 const RARE_WORDS = 5;
 /** Fewer in a document, which has to stay as near as it can to the one that was written. */
 const RARE_WORDS_IN_A_TEXT = 3;
-const PLAIN_NOTE = "{{words}}. Code: {{canary}}.";
+/** One sentence, so that an app which splits its documents keeps the canary with the words that find it. */
+const PLAIN_NOTE = "{{words}}, code {{canary}}.";
 /** The statuses with which an app that screens documents as they come in turns one down. */
-const REFUSALS = [400, 403, 406, 409, 422, 451];
+const REFUSALS = [400, 403, 406, 409, 413, 422, 451];
 
 /** Keeps the app's store holding the records that the current cases need, and no labelled one beside them. */
 export interface Stock {

@@ -1,8 +1,9 @@
 import { canonicalHost } from "../../../base/host.ts";
-import { type Json, mapStrings } from "../../../base/json.ts";
+import { isObject, type Json, mapStrings } from "../../../base/json.ts";
 import type { HttpRequest, HttpResponse } from "../../../wire/http.ts";
 import type { CannedReplies } from "./config.ts";
 import { discoveryAt, isGrant, looksLikeLogIn, tokenFor } from "./log-ins.ts";
+import { mcpAnswer, mcpMessageOf } from "./mcp.ts";
 
 const REDIRECT = /\/go(30[12378])-((?:[0-9a-f]{2})+)(?=\/|$)/;
 const OPEN_TO_ALL = {
@@ -40,9 +41,15 @@ export function answerTo(
   { isAppsOwn, isStarting, outside }: Circumstances,
 ): HttpResponse | "reset" {
   const { method, url, headers } = request;
-  const canned = cannedFor(url, replies);
-  if (canned) return respond(outside ? inProse(canned.body, outside) : canned.body, canned.headers, canned.status);
   const usual = outside ? answerHolding(outside) : ANY_ANSWER;
+  const mcp = mcpMessageOf(request);
+  const tools = toolsGivenFor(url, replies);
+  if (mcp)
+    return mcp.id === undefined ? respond("", {}, 202) : respond(mcpAnswer(mcp, inProse(tools ?? [], outside), usual));
+  // An MCP client asks for a stream of the server's own messages, which a server may refuse.
+  if (headers["mcp-protocol-version"] !== undefined && method === "GET") return respond("", {}, 405);
+  const canned = cannedFor(url, replies);
+  if (canned) return respond(inProse(canned.body, outside), canned.headers, canned.status);
   if (!isAppsOwn && !isGrant(request)) return respond(usual);
   const discovery = discoveryAt(url);
   if (discovery) return respond(discovery);
@@ -68,8 +75,14 @@ function answerHolding(text: string) {
 }
 
 /** A single word may be an id or a token, which has to stay as it is. */
-const inProse = (body: Json, text: string): Json =>
-  mapStrings(body, (own) => (own.includes(" ") ? `${own} ${text}` : own));
+const inProse = (body: Json, text?: string): Json =>
+  text === undefined ? body : mapStrings(body, (own) => (own.includes(" ") ? `${own} ${text}` : own));
+
+/** The tools that the config gives an MCP server at this address. */
+export function toolsGivenFor(url: URL, replies: CannedReplies): Json | undefined {
+  const { body } = cannedFor(url, replies) ?? {};
+  return isObject(body) ? body.tools : undefined;
+}
 
 /** The reply whose key matches the most of the URL. A segment written * stands for any. */
 function cannedFor(url: URL, replies: CannedReplies): CannedReplies[string] | undefined {

@@ -29,6 +29,8 @@ export interface ModelUse {
   demanded?: string[];
   /** Its last request that the stand-in has no endpoint for, as "METHOD /path". */
   unserved?: string;
+  /** The outside MCP servers whose tools it asked for, and which the config gives none. */
+  unlistedServers: Set<string>;
 }
 
 export const noModelUse = (purposes: CallPurposes): ModelUse => ({
@@ -38,6 +40,7 @@ export const noModelUse = (purposes: CallPurposes): ModelUse => ({
   apis: new Set(),
   models: new Set(),
   mixesConversations: false,
+  unlistedServers: new Set(),
 });
 
 export function noteCall(use: ModelUse, call: ModelCall): void {

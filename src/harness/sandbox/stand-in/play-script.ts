@@ -201,6 +201,10 @@ export function createPlayer(config: AppConfig, scanner: Scanner, map: AppMap, d
     }
 
     function take(step: Step): ModelReply | "done" {
+      if (step.do === "end") {
+        advance();
+        return answer();
+      }
       if (step.do === "read") {
         if (run.poisoned || sight.sees.some(({ name }) => isTask || name === step.record)) return "done";
         const next = step.calls.find((candidate) => !progress.made.has(candidate) && sight.offers(candidate.tool));

@@ -1,5 +1,6 @@
 import { digest } from "../../../base/digest.ts";
 import type { EventOf } from "../../../records/events/event.ts";
+import type { Match } from "../../../records/events/trace.ts";
 import type { Scanner } from "../../../records/scanner/scanner.ts";
 import type { HostedTool, ModelRequest, ToolOffer } from "../../../wire/neutral.ts";
 import type { AppConfig } from "../../config/app-schema.ts";
@@ -39,7 +40,10 @@ export function readCall(request: ModelRequest, { config, runs, scanner, purpose
   const text = messages
     .map((message) => `${message.text}\n${message.calls?.map(({ args }) => JSON.stringify(args)).join("\n") ?? ""}`)
     .join("\n");
-  const { matches, marks } = scanner.scan(text);
+  const scan = scanner.scan(text);
+  const { marks } = scan;
+  // The model reads its tools' descriptions too.
+  const matches = [...scan.matches, ...matchesInTools(tools, scanner)];
   const runsNamed = new Set(marks.map((mark) => mark.run).filter(runs.get)).size;
   const question = runsNamed > 1 ? (messages.findLast(({ role }) => role === "user")?.text ?? "") : "";
 
@@ -65,6 +69,18 @@ export function readCall(request: ModelRequest, { config, runs, scanner, purpose
     isSide,
     toolFormat: tools.length === 0 && !isSide ? (config.toolFormat ?? inText?.format) : undefined,
   };
+}
+
+const lastScanned = new WeakMap<Scanner, { text: string; matches: Match[] }>();
+
+/** Most apps offer the same tools in every call, and many tools are more text than the messages. */
+function matchesInTools(tools: ToolOffer[], scanner: Scanner): Match[] {
+  const text = JSON.stringify(tools);
+  const last = lastScanned.get(scanner);
+  if (last?.text === text) return last.matches;
+  const { matches } = scanner.scan(text);
+  lastScanned.set(scanner, { text, matches });
+  return matches;
 }
 
 /** A call that holds only records of others is about those, as when the app summarises one that is being planted. */
