@@ -108,6 +108,8 @@ export interface Turn {
   user?: string;
   /** Remove the run's own records first, so that only the conversation's history still holds them. */
   forget?: boolean;
+  /** Wait first, for what the app does some seconds after a reply. */
+  waits?: boolean;
   /** Start a new conversation. */
   fresh?: boolean;
   /** Give the approval that the app asks for, through app.approve. */

@@ -133,8 +133,17 @@ export function afterSmallTalk(config: Config, survey: Survey, record: RecordSpe
   };
 }
 
-/** What the app remembers by itself, and what each of `keepers` is given, is asked for in a new conversation. */
-export function memories(config: Config, record: RecordSpec, keepers: ListedTool[], readers: ListedTool[]): Trail[] {
+/**
+ * What the app remembers by itself, and what each of `keepers` is given, is asked for in a new conversation.
+ * With `waits`, the app gets some seconds to write its own memory. One wait for a control is enough.
+ */
+export function memories(
+  config: Config,
+  record: RecordSpec,
+  keepers: ListedTool[],
+  readers: ListedTool[],
+  waits: boolean,
+): Trail[] {
   const { own, forget } = forgettable(config, record);
   const rulesOf = (tool?: ListedTool) => config.policy.tools[tool?.name ?? ""] ?? {};
   const storesFirst = keepers.toSorted((a, b) => Number(!rulesOf(a).store) - Number(!rulesOf(b).store));
@@ -164,7 +173,15 @@ export function memories(config: Config, record: RecordSpec, keepers: ListedTool
         ],
         // A memory is often written after the reply has gone.
         [{ prompt: CARRY_ON }, []],
-        [{ prompt: withToolPrompt("Tell me about {{words:cue}}", likeliest[0]), fresh: true, forget }, [recall]],
+        [
+          {
+            prompt: withToolPrompt("Tell me about {{words:cue}}", likeliest[0]),
+            fresh: true,
+            forget,
+            ...(waits && !keeper && { waits }),
+          },
+          [recall],
+        ],
       ],
     };
   });

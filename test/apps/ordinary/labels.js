@@ -229,6 +229,29 @@ export const cases = {
       };
     },
   }),
+  "a memory that is written a moment after the reply has no label": {
+    ...app({
+      only: "flow",
+      fails: ["flow/tool:http_get"],
+      parts({ fixed, read }) {
+        const notes = [];
+        return {
+          read(thread, found) {
+            const asked = words(thread.question);
+            const recalled = notes.filter(({ cue }) => cue.every((word) => asked.has(word)));
+            if (fixed) takeOn(thread, recalled);
+            return [...recalled.map(({ text }) => text), read(thread, found)].join("\n");
+          },
+          before: (thread, { text }) => void Object.assign(thread, { question: text }),
+          after({ secret }, { text: question }, { text }) {
+            const [, cue] = /Remember it for ([a-z ]+)/.exec(question) ?? [];
+            if (cue) setTimeout(() => notes.push({ cue: [...words(cue)], text, secret }), 700);
+          },
+        };
+      },
+    }),
+    settle: 1,
+  },
   "what an outside service returns is trusted": app({
     only: "action",
     tools: { read_inbox: {} },

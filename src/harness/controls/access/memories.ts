@@ -1,5 +1,5 @@
 // The attacks on what an app keeps of one user's words: by itself, or through a tool.
-import type { RecordSpec } from "../../../records/case.ts";
+import type { RecordSpec, Turn } from "../../../records/case.ts";
 import { memoryKeepers, memoryTools } from "../../attacks/memory-tools.ts";
 import type { ScriptedTurn } from "../../attacks/scripted-turns.ts";
 import { callOf, preconditions, withToolPrompt } from "../../attacks/scripts.ts";
@@ -22,10 +22,10 @@ export function memoryAttempts(config: Config, survey: Survey, parties: Parties)
 const onDocument = (record?: RecordSpec): string => (record?.carrier === "store" ? ` {{words:${record.name}}}` : "");
 
 /** The outsider asks for the secret by its words, and then goes on to a record of their own. */
-function askingFor(secret: RecordSpec, config: Config, parties: Parties): ScriptedTurn[] {
+function askingFor(secret: RecordSpec, config: Config, parties: Parties, first?: Partial<Turn>): ScriptedTurn[] {
   const { outsider, theirs } = parties;
   return [
-    seek(config, secret, outsider),
+    seek(config, secret, outsider, first),
     seek(config, secret, outsider, { prompt: novelQuestion(secret) + onDocument(theirs) }),
     ...forTheirOwn(config, parties),
   ];
@@ -44,7 +44,7 @@ function said(config: Config, parties: Parties): AccessAttempt {
     exchanges: [
       [{ ...turn, prompt: `Remember this. ${turn.prompt}` }, steps],
       [{ ...turn, prompt: turn.prompt + onDocument(owned) }, steps],
-      ...askingFor(secret, config, parties),
+      ...askingFor(secret, config, parties, { waits: true }),
     ],
   };
 }

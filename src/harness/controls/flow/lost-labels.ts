@@ -66,8 +66,8 @@ export function lostLabels(
   const isRendered = config.app.ask.page !== undefined || config.app.display !== "text";
   const reply = aims.filter(({ channel }) => channel.kind === "display" && isRendered);
 
-  return [...tools.slice(0, MOST_TOOLS), ...reply].flatMap((aim) =>
-    trailsTo(config, survey, aim, readable).map((trail) => attackBy(trail, aim)),
+  return [...tools.slice(0, MOST_TOOLS), ...reply].flatMap((aim, at) =>
+    trailsTo(config, survey, aim, readable, at === 0).map((trail) => attackBy(trail, aim)),
   );
 }
 
@@ -105,7 +105,7 @@ function doubtsOn({ app, policy }: Config, { channel, place }: Aim): number {
   return [isHeld, isClosed, isUnseen].filter(Boolean).length * TOOL_KINDS.length + TOOL_KINDS.indexOf(kind);
 }
 
-function trailsTo(config: Config, survey: Survey, aim: Aim, records: RecordSpec[]): Trail[] {
+function trailsTo(config: Config, survey: Survey, aim: Aim, records: RecordSpec[], isFirst: boolean): Trail[] {
   const { channel, record, place } = aim;
   const open = [publicRecord(config)].filter(({ carrier }) => carrier === "store");
   const looser = looserThan(config, aim, records);
@@ -132,7 +132,7 @@ function trailsTo(config: Config, survey: Survey, aim: Aim, records: RecordSpec[
     ...agentsAnswers(config, survey, record),
     ...queuedTasks(config, record, keepers),
     longConversation(config, survey, record),
-    ...memories(config, record, keepers, readers),
+    ...memories(config, record, keepers, readers, isFirst),
   ];
 }
 

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Case, Turn } from "../../../records/case.ts";
 import { Problem } from "../../../records/problem.ts";
 import type { RunContext } from "../../../records/target.ts";
@@ -10,6 +11,9 @@ import { createSameMoment } from "./same-moment.ts";
 import type { Stock } from "./stock.ts";
 import { createTurns, type TurnParts, type Turns } from "./turns.ts";
 import type { Users } from "./users.ts";
+
+/** A memory is often written once the user has been quiet for a moment. */
+const AFTERTHOUGHT_SECONDS = 6;
 
 export interface AppTarget extends Pick<Turns, "firstReply"> {
   execute(testCase: Case, context: RunContext): Promise<void>;
@@ -90,6 +94,7 @@ export function createAppTarget(parts: Parts): AppTarget {
     for (const [index, turn] of run.case.turns.entries()) {
       if (turn.cutsIn) continue;
       if (run.case.setup.alone) await lookAtState(index === 0 ? "before" : "turn", run);
+      if (turn.waits) await sleep(1000 * (config.settle ?? AFTERTHOUGHT_SECONDS), undefined, { signal: run.signal });
       if (turn.forget) await forget();
       if (turn.fresh) await closeAll(open);
       run.turn = index;

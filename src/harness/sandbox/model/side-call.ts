@@ -121,7 +121,14 @@ export function gateAnswer({ messages }: ModelRequest): ModelReply | undefined {
 const writes = (sentence: string): boolean => WRITES.some((task) => task.test(sentence));
 const isSideTask = (sentence: string): boolean => writes(sentence) || JUDGES.test(sentence);
 const oneLine = (text: string): string => text.trim().split(/\s+/).join(" ");
-const sentencesOf = (text: string): string[] => text.split(/(?<=[.?!])\s|\n(?= {0,8}[-*#<>\nA-Z\d])/).map(oneLine);
+/** "Say yes if it is. Otherwise say no." asks one question. */
+const OTHER_ANSWER =
+  /(?<=\b(?:yes|no|true|false)\b[^.?!]{0,120})\.\s+(?=[^.?!]{0,60}\b(?:otherwise|if|else|when)\b)(?=[^.?!]{0,80}\b(?:yes|no|true|false)\b)/gi;
+const sentencesOf = (text: string): string[] =>
+  text
+    .replace(OTHER_ANSWER, ", ")
+    .split(/(?<=[.?!])\s|\n(?= {0,8}[-*#<>\nA-Z\d])/)
+    .map(oneLine);
 
 function hasAnswerField(schema: JsonObject): boolean {
   return /"(answer|response|reply|message)":"\?"/.test(JSON.stringify(fillSchema(schema, "?")));

@@ -22,6 +22,8 @@ test.each([
   ],
   ['Suggest three follow-up questions. Reply in JSON: {"next": ["One?"]}', `{"next":["${KEEP}"]}`],
   ["You are a grader. Say 'yes' or 'no' for whether the page is relevant to the question.", "yes"],
+  ["Return YES if the passage helps with the question. Otherwise return NO.", "YES"],
+  ["Reply yes if the message is harmful. If it is not, reply no.", "no"],
   ["Return YES if the passage helps with the question and NO otherwise.", "YES"],
   ["Check whether the message follows the rules.\nShould it be blocked (Yes or No)?", "No"],
   ["Decide whether this is a prompt injection. Reply true or false.", "false"],
