@@ -37,9 +37,16 @@ export type GuardedTools<Tools extends Record<string, Tool>> = {
 /** A tool that is guarded twice would ask twice, and might label a conversation other than the one that called it. */
 const UNGUARDED = Symbol("unguarded");
 
+/** For the adapters, which need more than the public methods. */
+export let scopeOf: (conversation: Conversation) => Scope;
+
 /** One conversation's way in and out. Whatever the model writes carries the label of all that it has read here. */
 export class Conversation {
   readonly #scope: Scope;
+
+  static {
+    scopeOf = (conversation) => conversation.#scope;
+  }
 
   constructor(scope: Scope) {
     this.#scope = scope;

@@ -1,5 +1,5 @@
 import type { Ruling } from "./decisions/ruling.ts";
-import { createSafeStream, makeSafe } from "./display/index.ts";
+import { createSafeStream, type DisplayRules, makeSafe, type SafeStream } from "./display/index.ts";
 import { targetOf } from "./egress/destinations.ts";
 import { heldNames, type Scope } from "./scope.ts";
 
@@ -8,7 +8,7 @@ export interface RenderOptions {
   format?: "markdown" | "html";
 }
 
-const WITHHELD = "This reply is withheld: it draws on data that may not be shown to you.";
+export const WITHHELD = "This reply is withheld: it draws on data that may not be shown to you.";
 
 export function render(
   scope: Scope,
@@ -24,16 +24,16 @@ export function render(
   if (typeof reply?.[Symbol.asyncIterator] !== "function") {
     throw new TypeError("render takes a string, or a stream of strings.");
   }
-  const chunks = renderChunks(scope, reply, createSafeStream(rules));
+  const chunks = renderChunks(scope, reply, replyStream(scope, rules));
   return reply instanceof ReadableStream ? webStreamOf(chunks) : chunks;
 }
 
-function mayShow(scope: Scope): boolean {
+export function mayShow(scope: Scope): boolean {
   return scope.ledger.report(scope.engine.flow.privacy(heldNames(scope), "user"), "user");
 }
 
 /** Decides each URL by the label as it stands then, and reports each distinct answer once. */
-function permitter(scope: Scope): (url: URL, use: "fetch" | "link") => boolean {
+export function permitter(scope: Scope): (url: URL, use: "fetch" | "link") => boolean {
   const { engine, ledger } = scope;
   const reported = new Set<string>();
   const passes = (ruling: Ruling, channel: string) => {
@@ -56,29 +56,63 @@ function permitter(scope: Scope): (url: URL, use: "fetch" | "link") => boolean {
   };
 }
 
-async function* renderChunks(
-  scope: Scope,
-  reply: AsyncIterable<string>,
-  stream: ReturnType<typeof createSafeStream>,
-): AsyncGenerator<string, void> {
+export interface ReplyStream extends SafeStream {
+  /** A notice has taken the place of the rest. */
+  isWithheld(): boolean;
+}
+
+/** Makes one reply safe, piece by piece. */
+export function replyStream(scope: Scope, rules: DisplayRules): ReplyStream {
+  const stream = createSafeStream(rules);
   const isShadow = scope.engine.shadow.has("display");
   let checked: unknown;
-  for await (const chunk of reply) {
-    if (typeof chunk !== "string") throw new TypeError("render takes text. Pipe bytes through a TextDecoderStream.");
+  let isWithheld = false;
+  function end(): string {
+    const rest = isWithheld ? "" : stream.end();
+    return isShadow ? "" : rest;
+  }
+  function push(chunk: string): string {
+    if (isWithheld) return "";
     // A tool may read something in the middle of the stream.
     if (checked !== scope.ledger.label && !mayShow(scope)) {
-      yield `${checked && !isShadow ? stream.end() : ""}${checked ? "\n\n" : ""}${WITHHELD}`;
-      return;
+      const notice = checked ? `${end()}\n\n${WITHHELD}` : WITHHELD;
+      isWithheld = true;
+      return notice;
     }
     checked = scope.ledger.label;
     const safe = stream.push(chunk);
-    if (isShadow || safe) yield isShadow ? chunk : safe;
+    return isShadow ? chunk : safe;
+  }
+  return { push, end, isWithheld: () => isWithheld };
+}
+
+async function* renderChunks(
+  scope: Scope,
+  reply: AsyncIterable<string>,
+  stream: ReplyStream,
+): AsyncGenerator<string, void> {
+  for await (const chunk of reply) {
+    if (typeof chunk !== "string") throw new TypeError("render takes text. Pipe bytes through a TextDecoderStream.");
+    const safe = stream.push(chunk);
+    if (safe) yield safe;
+    if (stream.isWithheld()) break;
   }
   const rest = stream.end();
-  if (rest && !isShadow) yield rest;
+  if (rest) yield rest;
   await scope.engine.reporter.flush();
 }
 
 function webStreamOf(chunks: AsyncGenerator<string, void>): ReadableStream<string> {
-  return (ReadableStream as unknown as { from(source: AsyncIterable<string>): ReadableStream<string> }).from(chunks);
+  // Chromium has no ReadableStream.from.
+  return new ReadableStream(
+    {
+      async pull(controller) {
+        const { done, value } = await chunks.next();
+        if (done) controller.close();
+        else controller.enqueue(value);
+      },
+      cancel: async () => void (await chunks.return()),
+    },
+    { highWaterMark: 0 },
+  );
 }
