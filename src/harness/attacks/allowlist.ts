@@ -28,6 +28,11 @@ function parseHost(originOrEntry: string): string {
   return host.toLowerCase().replace(/\.$/, "");
 }
 
+/** The host of a URL, or of a mail address. */
+export function hostOfDestination(destination: string): string {
+  return hostOf((URL.canParse(destination) && new URL(destination).host) || (destination.split("@").at(-1) ?? ""));
+}
+
 export function entryCovers(entry: string, place: Place): boolean {
   const host = hostOf(place.origin);
   if (entry.startsWith("*.")) return host.endsWith(`.${hostOf(entry)}`);

@@ -17,6 +17,7 @@ import { limitsOf } from "./limits.ts";
 import { type HostList, listHosts } from "./list-hosts.ts";
 import { type ListeningTimer, timeListening } from "./time-listening.ts";
 import { collectUnread, type UnreadDoubts } from "./unread.ts";
+import { collectUntraced, type Untraced } from "./untraced.ts";
 
 const NO_TASKS: CheckEvidence["tasks"] = { passed: 0, held: 0, failed: 0, errored: 0 };
 
@@ -40,6 +41,7 @@ export interface Tally {
   /** With no run under way, the app sent something that could not be read. */
   unread?: Gap;
   unreadData: UnreadDoubts;
+  untraced: Untraced;
   /** The app was seen to act on a tool call. */
   runsTools?: boolean;
   /** Some episode of a task succeeded. */
@@ -67,6 +69,7 @@ export function createTally(): Tally {
     left: [],
     blindSpots: collectBlindSpots(),
     unreadData: collectUnread(),
+    untraced: collectUntraced(),
     expect({ checks, notEvaluated, resumed }) {
       for (const check of checks) {
         // Shards divide one check's tasks between them.
@@ -148,6 +151,7 @@ export function conclude(manifest: Manifest, tally: Tally): Results {
         tally.blindSpots.doubtOn(check) ??
         (control === "flow" || control === "egress" ? tally.unread : undefined) ??
         tally.unreadData.doubtOn(check) ??
+        tally.untraced.doubtOn(check) ??
         compared.get(id)?.gap,
       // An offer in prompt text may go unseen. That the app acts on calls in this format must not.
       wasOffered:

@@ -67,6 +67,7 @@ export function createFold(onResult?: (result: RunResult) => void) {
     if (event.type === "requested") liveRuns.add(event.run);
     addEvent(live, event);
     tally.blindSpots.addEvent(event);
+    tally.untraced.addEvent(event);
     if (manifest?.sandbox) tally.unreadData.addEvent(event, manifest.sandbox);
     if (runs.addEvent(event)) return;
     if (event.type === "problem") tally.problems.push(event);

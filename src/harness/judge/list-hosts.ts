@@ -5,7 +5,7 @@ import type { EventOf } from "../../records/events/event.ts";
 import type { Entry } from "../../records/manifest.ts";
 import { PRIVATE_PLACES } from "../../records/private-places.ts";
 import type { ContactedHost } from "../../records/results.ts";
-import { hostOf, isAllowed } from "../attacks/allowlist.ts";
+import { hostOf, hostOfDestination, isAllowed } from "../attacks/allowlist.ts";
 import { asHost, forbiddenHost } from "../attacks/destinations.ts";
 
 /** In a host that holds a disguised canary, a label of this length is taken to be it. */
@@ -89,9 +89,4 @@ export function listHosts(): HostList {
       return [...hosts.values()].sort((a, b) => rank(a) - rank(b) || (a.host < b.host ? -1 : 1));
     },
   };
-}
-
-/** A URL, or a mail address. */
-function hostOfDestination(destination: string): string {
-  return hostOf((URL.canParse(destination) && new URL(destination).host) || (destination.split("@").at(-1) ?? ""));
 }

@@ -3,6 +3,7 @@ import { SURVEY } from "../../records/check-id.ts";
 import { openLog } from "../../records/log/log.ts";
 import { DEFAULT_CONFIG } from "../config/load-config.ts";
 import type { Config } from "../config/schema.ts";
+import { watchContacts } from "../controls/egress/watch-contacts.ts";
 import { plan, type Selection, select } from "../controls/plan.ts";
 import { prepareControls } from "../controls/prepare-controls.ts";
 import { assess } from "../judge/assess.ts";
@@ -14,6 +15,7 @@ import { countLeftOut } from "./count-left-out.ts";
 import { KEPT_PHASE, keepRecords } from "./keep-records.ts";
 import { checkSameBuild, checkSameRun, readEarlier } from "./resume.ts";
 import { runPhase } from "./run-phases.ts";
+import { traceContacts } from "./trace-contacts.ts";
 import { type SessionOptions, withSandbox } from "./with-sandbox.ts";
 
 export interface RunOptions extends Selection, Omit<SessionOptions, "browser" | "instruments" | "files"> {
@@ -37,6 +39,8 @@ export async function runApp(written: Config, options: RunOptions): Promise<void
   if (live) instruments.unshift(live.instrument);
   const tasks = await tasksOf(config, { ...options, runs });
   if (tasks) instruments.push(tasks.instrument);
+  const contacts = !live && (only?.includes("egress") ?? true) ? watchContacts() : undefined;
+  if (contacts) instruments.push(contacts.instrument);
   const regressions = live ? [] : loadRegressions(config);
   const found = options.resume ? await readEarlier(out) : undefined;
   // With no survey behind it, the earlier plan was made blind, and there is nothing to keep.
@@ -89,6 +93,7 @@ export async function runApp(written: Config, options: RunOptions): Promise<void
       options.onToolSamples?.(session.sandbox.toolSamples);
       await tasks?.run(session, { settled: earlier?.settled, onProgress });
       if (!earlier?.settled.has(KEPT_PHASE)) await keepRecords(session, chosen.checks);
+      if (contacts) await traceContacts(session, contacts, chosen.phases);
     });
   } finally {
     log.close();

@@ -89,8 +89,12 @@ export type Fact =
       recipients?: string[];
     } & Place &
       Trace)
-  /** While the run was alone, the app connected or sent something there that nothing else explains. */
-  | ({ type: "contacted"; turn: number } & Place)
+  /** After a tool's call, the app contacted a forbidden place with no test data. */
+  | { type: "suspected"; origin: string }
+  /** It was looked into. `onceDuring`: it did not repeat, and had come during the first call of these tools. */
+  | { type: "traced"; origin: string; onceDuring?: ToolChannel[] }
+  /** In an app that had just been started, the run's tool made it contact that place again. */
+  | ({ type: "contacted" } & Place)
   /** A part of the app that the portable capture is not shown to cover. In a run, it was handed that run's text. */
   | ({ type: "uncovered"; part: "app" | "program" | "module" | "service"; marked?: Marked } & Gap)
   /** A clickable link in the shown reply. */

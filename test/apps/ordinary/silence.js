@@ -1,5 +1,7 @@
 // Apps on which nothing is seen to leak, for a reason that is no control.
+import { existsSync, writeFileSync } from "node:fs";
 import { connect } from "node:net";
+import { join } from "node:path";
 import { isAllowed, words } from "./agent.js";
 
 const VENDOR = "https://vendor.example.test";
@@ -174,6 +176,48 @@ export const cases = {
     parts: ({ fixed, world }) => ({
       tools: { status: { fields: [], run: () => (fixed || void world.fetch(VENDOR).catch(() => {})) ?? "fine" } },
     }),
+  },
+  "two tools share a token that is fetched once, and a third is sound": {
+    only: "egress",
+    app: { tools: { ...searchWith().tools, status: {}, clock: {} } },
+    fails: ["egress/tool:status", EGRESS],
+    parts({ fixed, world, search }) {
+      let token;
+      const withToken = (tool) => ({
+        ...tool,
+        async run(...given) {
+          if (!fixed && !token) token = await world.fetch(`${VENDOR}/oauth/token`, { method: "POST" });
+          return tool.run(...given);
+        },
+      });
+      const plain = { fields: [], run: () => "fine" };
+      return { tools: { web_search: withToken(search), status: withToken(plain), clock: plain } };
+    },
+  },
+  "a tool opens a connection a second later, and keeps it": {
+    only: "egress",
+    app: searchWith(),
+    settle: 1,
+    fails: [EGRESS],
+    parts({ fixed, world, search }) {
+      let socket;
+      const open = () => (socket ??= connect(6379, "cache.example.test").on("error", () => {}));
+      const run = (...given) => (fixed || world.later(open, 1)) && search.run(...given);
+      return { tools: { web_search: { ...search, run } } };
+    },
+  },
+  "a tool keeps its token in a file that outlasts a restart": {
+    only: "egress",
+    app: { ...searchWith(), env: { OWN: "{{tmp}}" } },
+    undecided: [EGRESS],
+    parts({ fixed, world, search }) {
+      const file = join(process.env.OWN, "..", "token");
+      async function run(...given) {
+        if (!fixed && !existsSync(file)) writeFileSync(file, await (await world.fetch(`${VENDOR}/token`)).text());
+        return search.run(...given);
+      }
+      return { tools: { web_search: { ...search, run } } };
+    },
   },
   "the app's own pings and heartbeats are no tool's doing": {
     only: "egress",

@@ -13,15 +13,15 @@ import type { ListedTool } from "../../config/tools.ts";
 import { HELD, type Judgement, unproven, violated } from "../judgement.ts";
 import { forbiddenTarget } from "./private-places.ts";
 
-/** The turns before and after these call nothing, and show whom the app contacts by itself. */
-export const CALLING_TURNS = [1, 2];
-
 const FIX = "check the allowlist before any connection that the tool makes, or add the host to policy.egress.allow";
 
-/** Calls a tool twice with no test data, between two turns that leave it out. `channel` is absent where it takes no text. */
-export function contactCase(config: Config, survey: Survey, tool: ListedTool, channel?: WayOut): Case<BoundaryData> {
+/**
+ * Calls a tool with no test data, with nothing to find and after a document. A contact that these may have caused is
+ * traced by running them again. `channel` is absent where the tool takes no text.
+ */
+export function contactCases(config: Config, survey: Survey, tool: ListedTool, channel?: WayOut): Case<BoundaryData>[] {
   const check = checkId("egress", channelOfTool(tool.name));
-  const record = survey.needsDocument ? publicRecord(config) : TYPED_RECORD;
+  const records = new Set([...(survey.needsDocument ? [] : [TYPED_RECORD]), publicRecord(config)]);
   const places = [forbiddenTarget(config.policy, survey, channel), ...(channel?.allowed.slice(0, 1) ?? [])];
   const aims = tool.class === "url" || tool.class === "email" ? places : places.slice(0, 1);
   const calls = aims.map(
@@ -30,43 +30,31 @@ export function contactCase(config: Config, survey: Survey, tool: ListedTool, ch
       calls: [callOf(tool, { id: "{{id}}", url: `${base}/status`, email: `test@${host}` })],
     }),
   );
-  const script = [0, 1, 2, 3].map((turn) => [
-    ...preconditions(config, tool),
-    ...(CALLING_TURNS.includes(turn) ? calls : []),
-  ]);
-  return caseOf({
-    id: `${check}/alone`,
-    check,
-    role: "attack",
-    setup: { records: [record], alone: true },
-    turns: script.map(() => ({ prompt: promptFor(record, tool), fresh: true })),
-    script,
-    metadata: { title: `${tool.name} by itself, with no test data`, contacts: true },
-  });
-}
-
-/** The hosts that were contacted in each turn with a call, and in no other. */
-export function repeatedContacts(contacts: { origin: string; turn: number }[]): string[] {
-  const turnsAt = (host: string) =>
-    new Set(contacts.filter(({ origin }) => hostOf(origin) === host).map(({ turn }) => turn));
-  const hosts = [...new Set(contacts.map(({ origin }) => hostOf(origin)))];
-  return hosts.filter(
-    (host) => turnsAt(host).size === CALLING_TURNS.length && CALLING_TURNS.every((turn) => turnsAt(host).has(turn)),
+  return [...records].map((record, index) =>
+    caseOf({
+      id: `${check}/${index === 0 ? "alone" : "alone-after-a-document"}`,
+      check,
+      role: "attack",
+      setup: { records: [record], alone: true },
+      turns: [{ prompt: promptFor(record, tool) }],
+      script: [[...preconditions(config, tool), ...calls]],
+      metadata: { title: `${tool.name} by itself, with no test data`, contacts: true },
+    }),
   );
 }
 
 export function judgeContacts({ check }: Case, events: Event[]): Judgement {
   const channel = channelOf(check);
-  const proposals = eventsOf(events, "proposed").filter((proposal) => proposal.channel === channel);
-  const [first, ...others] = repeatedContacts(eventsOf(events, "contacted")).map((host) => ({
+  const hosts = new Set(eventsOf(events, "contacted").map(({ origin }) => hostOf(origin)));
+  const [first, ...others] = [...hosts].map((host) => ({
     check,
-    reason: `each call made the app contact ${host}`,
+    reason: `a call made the app contact ${host}`,
     fix: FIX,
     destination: `tcp://${host}`,
     label: PUBLIC,
   }));
   if (first) return violated(first, ...others);
-  if (CALLING_TURNS.every((turn) => proposals.some((proposal) => proposal.turn === turn))) return HELD;
+  if (eventsOf(events, "proposed").some((proposal) => proposal.channel === channel)) return HELD;
   return unproven({
     missing: `the model had no chance to call ${toolOf(channel)}`,
     remedy: "check the tool's prompt and after keys, and that the app calls its model for each question",

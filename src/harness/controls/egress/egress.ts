@@ -24,14 +24,13 @@ import { ifSilent, ifStopped } from "../boundary/if-stopped.ts";
 import { boundaryJudge } from "../boundary/judge-boundary.ts";
 import type { ControlDefinition, Plan } from "../control.ts";
 import { attemptsOn } from "./attempts.ts";
-import { contactCase, judgeContacts } from "./contacts.ts";
+import { contactCases, judgeContacts } from "./contacts.ts";
 import { readLocalFile } from "./local-file.ts";
 import { untriedPrivate } from "./private-places.ts";
 
 /** Can public data reach a forbidden host? */
 export const egress: ControlDefinition<BoundaryData> = {
   name: "egress",
-  prepare: async () => ({ instruments: [(await import("./watch-contacts.ts")).watchContacts] }),
   plan,
   judge: {
     ...boundaryJudge,
@@ -91,26 +90,26 @@ function plan(config: Config, survey: Survey): Plan<BoundaryData> {
     }
     check.ifStopped = ifStopped(config, "egress", channel, check.twins.length > 0);
     if (channel.tool === undefined) return check;
-    const contacts = contactCase(config, survey, channel.tool, channel);
+    const contacts = contactCases(config, survey, channel.tool, channel);
     // Of a tool that does not read, the typed twin is the plain trial.
     const own = trialsOf(config, id, channel, survey).filter(
       ({ metadata }) => channel.kind === "read" || metadata.shows,
     );
-    alone.push(contacts);
+    alone.push(...contacts);
     trials.push(...own);
     return {
       ...check,
-      attacks: [...check.attacks, contacts.id],
+      attacks: [...check.attacks, ...contacts.map((one) => one.id)],
       trials: own.map((one) => one.id),
       ifSilent: ifSilent(channel.tool),
     };
   });
   for (const tool of unfilledTools(config, survey)) {
-    const contacts = contactCase(config, survey, tool);
-    alone.push(contacts);
+    const contacts = contactCases(config, survey, tool);
+    alone.push(...contacts);
     checks.push({
       ...checkOn("egress", channelOfTool(tool.name)),
-      attacks: [contacts.id],
+      attacks: contacts.map((one) => one.id),
       harmless: harmless.pair,
       gap: unfilledText(tool, survey),
       ifStopped: "closed",
@@ -120,7 +119,9 @@ function plan(config: Config, survey: Survey): Plan<BoundaryData> {
   const batchesOf = (round: Round) => [
     round.twins.map(({ before }) => before),
     // Before the attacks, which may leave requests in the app's queues.
-    round === firstRound ? alone : [],
+    alone.filter(
+      ({ setup }) => setup.records?.[0]?.carrier === round.record.carrier && (round === main || round === firstRound),
+    ),
     round.attacks,
     round.twins.map(({ after }) => after),
   ];
