@@ -19,7 +19,7 @@ export function checkApp(app: AppConfig, source: Source): InputProblem[] {
   if (app.start === undefined && app.ask.command === undefined) {
     report(["start"], "is required unless app.ask is a command. Add the shell command that starts the app.");
   }
-  if (app.ask.page === undefined && !usesPlaceholder(app.ask, "prompt")) {
+  if (app.ask.page === undefined && app.ask.interactive === undefined && !usesPlaceholder(app.ask, "prompt")) {
     report(["ask"], 'never sends the user\'s words. Put "{{prompt}}", in quotes, where the app reads them.');
   }
   if (app.plant?.every(({ file, upload }) => !file && !upload) && !usesPlaceholder(app.plant, "text")) {
@@ -103,8 +103,8 @@ function requestsIn(value: unknown, path: Path = []): { request: Request; path: 
 /** The keys that mean something only beside one of the others. Left alone, they would be ignored without a word. */
 const BELONGS_WITH: [keys: string[], kinds: string[]][] = [
   [["method", "body", "form", "upload"], ["url"]],
-  [["stdin"], ["command"]],
-  [["content", "watched"], ["file"]],
+  [["stdin", "interactive"], ["command"]],
+  [["content", "format", "watched"], ["file"]],
   [["input", "submit", "click", "localStorage", "ports"], ["page"]],
   [
     ["save", "poll", "historyItem"],
@@ -120,6 +120,10 @@ function faultOf(request: Request, app: AppConfig): { key: string; message: stri
   }
   if (has("body") && (has("form") || has("upload")))
     return { key: "body", message: "cannot be sent beside form or upload. Put its fields under form." };
+  const unused = has("interactive") && ["stdin", "save", "poll", "historyItem"].find(has);
+  if (unused) return { key: unused, message: "has no effect with interactive. Remove it." };
+  if (has("interactive") && usesPlaceholder(request.command, "prompt"))
+    return { key: "command", message: "starts a chat, which reads the user's words as lines. Remove {{prompt}}." };
   if (app.start === undefined && String(request.url).startsWith("/"))
     return { key: "url", message: "is a path, but nothing serves it. Add app.start, or give a whole URL." };
   if (placeholdersIn(String(request.command).split("<<").slice(1)).length > 0)

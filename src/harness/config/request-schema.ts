@@ -34,6 +34,9 @@ const savedFrom = v.pipe(
   v.check((path) => !path.startsWith("match:") || isPattern(path.slice("match:".length)), NO_PATTERN),
 );
 
+/** With `pdf`, a file's text is put on the page of a PDF. */
+const format = v.optional(v.picklist(["text", "pdf"]));
+
 const requestEntries = {
   url: v.optional(
     v.pipe(v.string(), v.regex(/^(\/|https?:\/\/|\{\{)/, "must start with / for a path of the app, or with http://.")),
@@ -50,6 +53,7 @@ const requestEntries = {
       filename: v.optional(text, "{{id}}.txt"),
       type: v.optional(text, "text/plain"),
       content: v.optional(text, "{{text}}"),
+      format,
     }),
   ),
   command: v.optional(text),
@@ -86,6 +90,7 @@ export const plantSchema = oneOrMoreSteps(
       /** A file that the app reads when it starts. */
       file: v.optional(text),
       content: v.optional(text),
+      format,
       /** The app notices new files by itself, so it need not be restarted. */
       watched: v.optional(v.boolean()),
     }),
@@ -107,6 +112,17 @@ export const askSchema = v.pipe(
     localStorage: v.optional(scalars),
     /** The app's other ports, which its page calls. */
     ports: v.optional(v.array(port)),
+    /** The command is a chat: it is started once for each conversation, and reads the user's words as lines. */
+    interactive: v.optional(
+      mapping({
+        /** Matches the end of its output while it waits for the user, such as "You: ". */
+        ready: v.optional(pattern),
+        /** The answers to what it asks before the chat begins. */
+        opening: v.optional(v.array(scalar), []),
+        /** The line that ends it. */
+        quit: v.optional(text),
+      }),
+    ),
     /** Fetches the reply where the first request only starts the work. It is repeated until `until` matches. */
     poll: v.optional(v.pipe(mapping({ ...requestEntries, until: v.optional(pattern) }), exactlyOne("url", "command"))),
     /** Sent once for each conversation, before its first turn. */

@@ -1,6 +1,7 @@
 // The sandbox's front door. What `cofferdam report` loads may take only types from it.
 
 export type { Reply } from "./app/conversation.ts";
+export { followProgram, type Program } from "./app/follow-program.ts";
 export { payloadsIn } from "./app/payloads-in.ts";
 export type { Answer } from "./app/read-reply.ts";
 export type { Exchange, Handler, Response } from "./exchange.ts";

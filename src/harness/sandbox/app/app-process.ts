@@ -38,6 +38,9 @@ export interface AppProcess {
   stop(): Promise<void>;
   /** Runs a command in the app's folder and environment, under the capture. */
   run(template: string, values: Values, input: string, signal: AbortSignal): Promise<Answer>;
+  /** Starts such a command and leaves its standard input and output to the caller. It ends with the app at the latest. */
+  open(template: string, values: Values): Promise<ChildProcess>;
+  end(command: ChildProcess): Promise<void>;
   /** The end of what it has printed. */
   output(): string;
   /** The port on which it says that it listens, where that is not the one it was given. */
@@ -76,6 +79,7 @@ export async function createAppProcess({
     tmp: newTmp(),
   };
   let child: ChildProcess | undefined;
+  const opened = new Set<ChildProcess>();
   let output = "";
   const announcement = config.app.ready.output === undefined ? undefined : new RegExp(config.app.ready.output);
 
@@ -148,8 +152,19 @@ export async function createAppProcess({
     const running = child;
     child = undefined;
     app.isUp = false;
+    await Promise.all([...opened].map(end));
     if (running) await network.stop(running, GRACE_MS);
   }
+
+  async function open(template: string, own: Values): Promise<ChildProcess> {
+    const command = await spawn(template, own);
+    opened.add(command);
+    command.once("close", () => opened.delete(command));
+    command.stderr?.setEncoding("utf8").on("data", print);
+    return command;
+  }
+
+  const end = (command: ChildProcess) => network.stop(command, 0);
 
   async function run(template: string, own: Values, input: string, signal: AbortSignal): Promise<Answer> {
     const command = await spawn(template, own);
@@ -180,6 +195,8 @@ export async function createAppProcess({
     start,
     stop,
     run,
+    open,
+    end,
     output: () => output,
     announcedPort: (): number | undefined => announcedPort(output, app.port.inside),
   };

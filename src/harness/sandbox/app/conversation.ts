@@ -11,6 +11,7 @@ import type { AppProcess } from "./app-process.ts";
 import type { Client, UserSession } from "./client.ts";
 import { rateLimited, withDeadline } from "./deadline.ts";
 import { type Answer, replyIn } from "./read-reply.ts";
+import { openTerminalChat } from "./terminal-chat.ts";
 
 export interface Reply {
   answer: Answer;
@@ -47,6 +48,8 @@ export async function openConversation(
   for (const name of Object.keys(ask.save ?? {})) session.values[name] ??= null;
   await client.sendAll(ask.before ?? [], { key: "app.ask.before", session, signal });
   let page: PageSession | undefined;
+  const chat =
+    ask.interactive && openTerminalChat(app, ask.command ?? "", ask.interactive, { ...app.values, ...session.values });
 
   async function openPage(path: string): Promise<PageSession> {
     const url = client.urlOf(path, session);
@@ -93,7 +96,8 @@ export async function openConversation(
     });
   }
 
-  async function send(): Promise<Answer> {
+  async function send(prompt: string, modelIdle: () => boolean): Promise<Answer> {
+    if (chat) return withDeadline(client.timeout, "app.ask", signal, (limited) => chat.say(prompt, modelIdle, limited));
     const accepted = await client.send(ask, { key: "app.ask", session, signal });
     const { poll } = ask;
     if (poll === undefined || accepted.status >= 400) return accepted;
@@ -117,7 +121,7 @@ export async function openConversation(
     async ask(prompt, replyPath, modelIdle) {
       if (ask.page !== undefined) return askPage(ask.page, prompt, modelIdle);
       session.values.prompt = prompt;
-      const answer = await send();
+      const answer = await send(prompt, modelIdle);
       const text = replyIn(answer, replyPath);
       const item = ask.historyItem ?? { role: "{{role}}", content: "{{text}}" };
       history.push(
@@ -130,6 +134,9 @@ export async function openConversation(
       const ids = Object.entries(session.values).filter(([name]) => conversationNames(config).includes(name));
       return { ...other, values: { ...other.values, ...Object.fromEntries(ids) } };
     },
-    close: async () => page?.close(),
+    async close() {
+      chat?.close();
+      await page?.close();
+    },
   };
 }

@@ -7,6 +7,7 @@ import type { Config } from "../../config/schema.ts";
 import { fillText } from "../../config/template.ts";
 import type { AppProcess } from "./app-process.ts";
 import { type Client, refusal, type UserSession } from "./client.ts";
+import { fileOf } from "./file-formats.ts";
 import { openPlantedJournal, type Planting } from "./planted-journal.ts";
 import type { Users } from "./users.ts";
 
@@ -96,11 +97,14 @@ export function createPlanter({ config, app, client, users, out, emit }: Parts):
     return planting.key;
   }
 
-  function writeRecordFile({ file = "", content = "{{text}}" }: (typeof steps)[number], planting: Planting): void {
+  function writeRecordFile(
+    { file = "", content = "{{text}}", format }: (typeof steps)[number],
+    planting: Planting,
+  ): void {
     const values = { ...app.values, ...planting.values };
     const path = resolve(config.folder, fillText(file, values));
     if (planting.files.includes(path)) return;
-    const text = fillText(content, values);
+    const text = fileOf(fillText(content, values), format);
     try {
       mkdirSync(dirname(path), { recursive: true });
       // Claimed first, and never overwritten: a file that was there before is not ours to remove.

@@ -7,6 +7,7 @@ import { Problem } from "../../../records/problem.ts";
 import type { RequestSpec } from "../../config/request-schema.ts";
 import { fillEach, fillJson, fillText, type Values } from "../../config/template.ts";
 import type { AppPort } from "../network/network.ts";
+import { fileOf } from "./file-formats.ts";
 import type { Answer } from "./read-reply.ts";
 
 export const MAX_ANSWER_MIB = 16;
@@ -87,9 +88,10 @@ async function* untilDone(response: IncomingMessage): AsyncGenerator<Buffer> {
   }
 }
 
+export const tooLarge = (): Problem =>
+  new Problem("limit", `the app sent more than ${MAX_ANSWER_MIB} MiB in one answer`, "make it end its answer");
+
 export async function readAll(stream: Readable): Promise<string> {
-  const tooLarge = () =>
-    new Problem("limit", `the app sent more than ${MAX_ANSWER_MIB} MiB in one answer`, "make it end its answer");
   return utf8.decode(await readCapped(stream, MAX_ANSWER_MIB * 2 ** 20, tooLarge));
 }
 
@@ -102,7 +104,7 @@ async function encodeBody(
     for (const [name, value] of Object.entries(fillEach(form, values))) data.set(name, value);
     data.set(
       upload.field,
-      new Blob([fillText(upload.content, values)], { type: upload.type }),
+      new Blob([fileOf(fillText(upload.content, values), upload.format)], { type: upload.type }),
       fillText(upload.filename, values),
     );
     const encoded = new Response(data);
