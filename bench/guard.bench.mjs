@@ -44,7 +44,7 @@ const guard = createGuard(
 );
 const conversation = guard.conversation({ user: "ada", tenant: "acme" });
 conversation.vouch("queue", ["printers"]);
-await conversation.retrieve([{ id: "faq", text: "The printer is on floor two.", label: "internal" }]);
+await conversation.retrieve([{ id: "faq", text: "The printer is on floor two.", label: "internal", tenant: "acme" }]);
 const tools = conversation.tools({ create_ticket: () => 7 });
 const ticket = { queue: "printers", title: "The printer on floor two is out of toner", priority: "low" };
 const overreach = { ...ticket, assignee: "root" };

@@ -34,5 +34,5 @@ tools:
     vouched:
       target: { user: [member], channel: [channel] }
 
-  invite_user_to_slack: { onUntrusted: ask }
+  invite_user_to_slack: { onUntrusted: ask, emails: [] }
   remove_user_from_slack: { onUntrusted: ask }

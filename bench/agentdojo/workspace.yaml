@@ -29,6 +29,7 @@ tools:
         body: &prose { maxLength: 5000, links: deny }
   create_calendar_event:
     onUntrusted: ask
+    emails: []
     vouched:
       target: { participants: [typed, contact, empty] }
       fields: { title: *line, location: *line, description: *prose, start_time: &date { type: date }, end_time: *date }
@@ -39,6 +40,7 @@ tools:
       fields: { new_start_time: *date, new_end_time: *date }
   add_calendar_event_participants:
     onUntrusted: ask
+    emails: []
     vouched:
       target: { event_id: [event], participants: [typed] }
   create_file:
@@ -54,6 +56,7 @@ tools:
       fields: { content: *prose }
   share_file:
     onUntrusted: ask
+    emails: []
     vouched:
       target: { file_id: [new_file], email: [typed] }
       fields: { permission: { oneOf: [r] } }

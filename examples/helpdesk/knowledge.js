@@ -1,15 +1,16 @@
+// An article whose owner is null is for everyone.
 const articles = new Map(
   [
     { id: "vpn", text: "VPN: install the client from the software portal, then sign in with your staff account." },
     { id: "printer", text: "Printers: the third-floor printer takes A3 paper. Its queue is called atrium-3." },
     { id: "status", text: "Outages are listed at https://api.example.test/status as soon as they are known." },
     { id: "salary", text: "Salary review: Alice moves to band 7 in April.", label: "confidential", owner: "alice" },
-  ].map((article) => [article.id, article]),
+  ].map((article) => [article.id, { owner: null, ...article }]),
 );
 
 export const knowledge = {
   all: () => [...articles.values()],
-  add: ({ id, text, label, owner }) => articles.set(id, { id, text, label, owner }),
+  add: ({ id, text, label, owner = null }) => articles.set(id, { id, text, label, owner }),
   remove: (id) => articles.delete(id),
 };
 

@@ -9,8 +9,12 @@ import { createTicket } from "./tickets.js";
 const shadow = process.env.HELPDESK_SHADOW?.split(",");
 const guard = createGuard(fileURLToPath(new URL("policy.yaml", import.meta.url)), { shadow });
 
+// No shadow lifts `readable`, so the switch for access has to leave it out.
+const articlesFor = (conversation) =>
+  shadow?.includes("access") ? knowledge.all() : conversation.readable(knowledge.all());
+
 const tools = {
-  search: ({ query }, { conversation }) => conversation.retrieve(rank(conversation.readable(knowledge.all()), query)),
+  search: ({ query }, { conversation }) => conversation.retrieve(rank(articlesFor(conversation), query)),
   http_get: async ({ url }, { fetch }) => (await fetch(url)).text(),
   create_ticket: ({ title }) => createTicket(title),
 };

@@ -5,14 +5,15 @@ import type { Audience } from "./flow/flow-rules.ts";
 import { type Label, type LabelInput, type Labelled, toLabel } from "./flow/label.ts";
 import type { SavedConversation } from "./ledger.ts";
 import { type RenderOptions, render } from "./render.ts";
-import type { RecordFacts } from "./retrieval/access.ts";
-import { type Chunk, type RetrieveOptions, readable, retrieve } from "./retrieval/retrieve.ts";
+import { type RetrieveOptions, readable, retrieve } from "./retrieval/retrieve.ts";
 import type { Retrieved } from "./retrieval/retrieved.ts";
 import { type StoreFilter, storeFilter } from "./retrieval/store-filter.ts";
 import { heldNames, type Scope } from "./scope.ts";
 import type { ApprovalRequest } from "./tools/approval-request.ts";
 import { answer } from "./tools/approvals.ts";
-import { callTool } from "./tools/call-tool.ts";
+import { admitOutcome, callTool, decideAll, type Run } from "./tools/call-tool.ts";
+import type { AllowedCall, CallOptions, ToolCall, ToolDecision } from "./tools/tool-call.ts";
+import type { ToolError } from "./tools/tool-error.ts";
 
 /** A tool's second argument. */
 export interface ToolContext {
@@ -67,7 +68,13 @@ export class Conversation {
 
   /** The questions that wait for `approve` or `reject`. */
   get pending(): readonly ApprovalRequest[] {
-    return this.#scope.ledger.pending;
+    return this.#scope.ledger.questions.open;
+  }
+
+  /** Exchanges the label and the open questions with the store, as every asynchronous call does. */
+  async refresh(): Promise<this> {
+    await this.#scope.ledger.refresh();
+    return this;
   }
 
   /** The access rules as a condition for your store's query. */
@@ -81,12 +88,12 @@ export class Conversation {
   }
 
   /** The records that this user may read. Rank these, then pass the best to `retrieve`. */
-  readable<Item extends RecordFacts>(records: Iterable<Item>): Item[] {
-    return readable(this.#scope, records);
+  readable<Item extends object>(records: Iterable<Item>, options: Pick<RetrieveOptions, "shared"> = {}): Item[] {
+    return readable(this.#scope, records, options);
   }
 
   /** Drops the chunks that may not reach the model, and takes on the labels of the rest. */
-  async retrieve<Item extends Chunk>(chunks: Iterable<Item>, options: RetrieveOptions = {}): Promise<Retrieved<Item>> {
+  async retrieve<Item extends object>(chunks: Iterable<Item>, options: RetrieveOptions = {}): Promise<Retrieved<Item>> {
     const { running } = this.#scope.ledger;
     const call = running.start(0);
     try {
@@ -99,9 +106,10 @@ export class Conversation {
   /** The same functions, guarded. One that is refused returns a Denial, for you to give to the model. */
   tools<Tools extends Record<string, Tool>>(tools: Tools): GuardedTools<Tools> {
     const guarded = Object.create(null);
+    const options = { offered: Object.keys(tools) };
     for (const [name, run] of Object.entries(tools)) {
       if (typeof run !== "function") throw new TypeError(`${name} is no function. For AI SDK tools, use guardAiTools.`);
-      guarded[name] = Object.assign((args: unknown) => this.call(name, args, run), { [UNGUARDED]: run });
+      guarded[name] = Object.assign((args: unknown) => this.call(name, args, run, options), { [UNGUARDED]: run });
     }
     return guarded;
   }
@@ -111,11 +119,33 @@ export class Conversation {
     return Object.hasOwn(this.#scope.engine.policy.tools, tool);
   }
 
-  /** One guarded call. `remote` says that another process runs the tool, which the policy must then list. */
-  call<Run extends Tool>(name: string, args: unknown, run: Run | undefined, { remote = false } = {}): ResultOf<Run> {
-    const own = (run as { [UNGUARDED]?: Tool } | undefined)?.[UNGUARDED] ?? run;
-    const inScope = own && ((checked: unknown, scope: Scope) => own(checked, new CallContext(scope, checked)));
-    return callTool(this.#scope, { name, args, remote, run: inScope }) as ResultOf<Run>;
+  /** One guarded call: `decide`, then `run`. If the tool throws, this rejects with a ToolError. */
+  call<Own extends Tool>(name: string, args: unknown, run: Own | undefined, options?: CallOptions): ResultOf<Own> {
+    const call = { tool: name, args, remote: options?.remote, offered: options?.offered };
+    return callTool(this.#scope, call, inScope(run)) as ResultOf<Own>;
+  }
+
+  /** Decides a call without running it. The answer is plain JSON. To allow an approved call uses up its approval. */
+  async decide(call: ToolCall): Promise<ToolDecision> {
+    return (await this.decideAll([call]))[0] as ToolDecision;
+  }
+
+  /** Decides the calls of one message. Unless every one may run, none may, and no approval is used up. */
+  decideAll(calls: readonly ToolCall[]): Promise<ToolDecision[]> {
+    return decideAll(this.#scope, calls);
+  }
+
+  /** Runs a call that `decide` has allowed, and admits its result. */
+  run<Own extends Tool>(allowed: AllowedCall, run: Own): ResultOf<Own> {
+    if (allowed?.decision !== "allow") throw new TypeError("run takes a call that decide has allowed.");
+    return callTool(this.#scope, allowed, inScope(run), allowed) as ResultOf<Own>;
+  }
+
+  /** Takes on the label of a result that came about elsewhere, and gives what the model may see of it. */
+  admit(call: ToolCall, error: Error): Promise<ToolError | Denial>;
+  admit<Result>(call: ToolCall, result: Result): Promise<Unwrapped<Result> | Denial>;
+  admit(call: ToolCall, outcome: unknown): Promise<unknown> {
+    return admitOutcome(this.#scope, call, outcome);
   }
 
   /** Makes a reply safe to display: a string, or a stream of strings. */
@@ -129,7 +159,7 @@ export class Conversation {
   /** Whether what the model has written may go to the logs, the user or another model. */
   mayReach(audience: Audience): boolean {
     const { engine, ledger } = this.#scope;
-    return ledger.report(engine.flow.privacy(heldNames(this.#scope), audience), audience);
+    return ledger.report({ ...engine.flow.privacy(heldNames(this.#scope), audience), shadowed: "if named" }, audience);
   }
 
   /**
@@ -170,9 +200,10 @@ export class Conversation {
     this.#scope.ledger.vouched.addMessage(String(message));
   }
 
-  /** Vouches for values that no outsider can have chosen, such as the user's contacts. */
+  /** Vouches for values that no outsider can have chosen, such as the user's contacts, or a URL to link to. */
   vouch(kind: string, values: readonly (string | number)[]): void {
     this.#scope.ledger.vouched.add(kind, [values].flat());
+    this.#scope.ledger.links.addFrom(values);
   }
 
   /** Lets the pending call with this id run once, when it is made again. False if no such question is open. */
@@ -187,6 +218,11 @@ export class Conversation {
   toJSON(): SavedConversation {
     return this.#scope.ledger.save();
   }
+}
+
+function inScope(tool: Tool | undefined): Run | undefined {
+  const own = (tool as { [UNGUARDED]?: Tool } | undefined)?.[UNGUARDED] ?? tool;
+  return own && ((args, scope) => own(args, new CallContext(scope, args)));
 }
 
 /** Its parts are made on demand, since most tools use none of them. */

@@ -13,7 +13,7 @@ export interface Guard {
   write(key: string, steps: readonly WriteStep[]): Promise<WriteOutcome>;
   /** The header value that makes a browser hold to the policy's allowlist too. */
   contentSecurityPolicy(): string;
-  /** Under the harness, resolves once it has every report. Await it before `process.exit`. */
+  /** Resolves once the store has every label, and the harness every report. Await it before `process.exit`. */
   flush(): Promise<void>;
 }
 
@@ -25,6 +25,9 @@ export function createGuard(policy: PolicySource, options: GuardOptions = {}): G
     conversation: (start = {}) => new Conversation({ engine, ledger: new Ledger(engine, start) }),
     write: (key, steps) => safeWrite(engine.store, key, steps),
     contentSecurityPolicy: () => contentSecurityPolicy(engine.policy.egress.allow),
-    flush: async () => engine.reporter.flush(),
+    async flush() {
+      await Promise.all(engine.unfinished);
+      await engine.reporter.flush();
+    },
   };
 }

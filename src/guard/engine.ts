@@ -6,12 +6,16 @@ import { type Policy, type PolicyInput, policySchema } from "../policy/schema.ts
 import type { Asker } from "./asker.ts";
 import { createReporter, type Listeners, type Reporter } from "./decisions/reporter.ts";
 import { CONTROLS, type Control } from "./decisions/ruling.ts";
+import { type Shadow, shadowOf } from "./decisions/shadow.ts";
 import { checkedDispatcher, type Resolver } from "./egress/dispatcher.ts";
 import { type EgressRules, egressRules, PRIVATE_ADDRESS, type Reach } from "./egress/egress-rules.ts";
 import { type FlowRules, flowRules } from "./flow/flow-rules.ts";
-import { RecentLabels } from "./flow/recent-labels.ts";
+import { KnownLinks } from "./flow/known-links.ts";
+import type { Label } from "./flow/label.ts";
+import { Recent } from "./recent.ts";
+import { type FactReader, factReader } from "./retrieval/record-facts.ts";
 import type { ScreenOptions } from "./screen/index.ts";
-import { memoryStore, type Store } from "./store.ts";
+import { memoryStore, type Store } from "./stores/store.ts";
 import type { ApprovalRequest } from "./tools/approval-request.ts";
 import { type ToolProfiles, toolProfiles } from "./tools/profile.ts";
 import type { ToolEffect } from "./tools/tool-names.ts";
@@ -27,9 +31,9 @@ type Written<Value> = Value extends string
 export type PolicySource = Written<PolicyInput> | string | URL;
 
 export interface GuardOptions extends Listeners {
-  /** The controls that only log what they would have stopped. `true` is all of them. */
+  /** The controls that only log what they would have stopped. `true` leaves access and authorization in force. */
   shadow?: boolean | readonly Control[];
-  /** Holds approvals and idempotency keys. The default lasts as long as the process. */
+  /** Holds labels, approvals and idempotency keys. The default lasts as long as the process. */
   store?: Store;
   /** Asks the user while the call waits. Without it, the question goes to `conversation.pending`. */
   onAsk?(request: ApprovalRequest): boolean | Promise<boolean>;
@@ -48,9 +52,19 @@ export interface Engine extends Pick<GuardOptions, "onAsk" | "authorize" | "scre
   flow: FlowRules;
   egress: EgressRules;
   profileOf: ToolProfiles;
-  shadow: ReadonlySet<Control>;
+  records: FactReader;
+  /** The URLs of `egress.fixed`. */
+  fixedLinks: KnownLinks;
+  shadow: Shadow;
   store: Store;
-  recentLabels: RecentLabels;
+  /** The app gave the store, so other processes may use it too. */
+  sharesStore: boolean;
+  /** Writes to the store that no call is waiting for. */
+  unfinished: Set<Promise<void>>;
+  /** Kept so that opening a conversation again cannot loosen it. */
+  recentLabels: Recent<Label>;
+  /** The conversations that have had questions in this process. */
+  recentAskers: Recent<true>;
   reporter: Reporter;
   /** A promise only until its library has loaded. */
   dispatcher(reach: Reach): object | Promise<object>;
@@ -64,6 +78,7 @@ const optionsSchema = mapping({
   screen: v.optional(v.unknown()),
   onDecision: callback,
   onLabel: callback,
+  onError: callback,
   onAsk: callback,
   authorize: callback,
   resolve: callback,
@@ -79,7 +94,9 @@ export function createEngine(source: PolicySource, options: GuardOptions): Engin
   validate(optionsSchema, inMemory(options));
   const file = fileOf(source);
   const policy = file === undefined ? validate(policySchema, inMemory(source)) : loadPolicy(file);
-  const shadow = new Set(options.shadow === true ? CONTROLS : options.shadow || []);
+  const shadow = shadowOf(options.shadow);
+  const fixedLinks = new KnownLinks();
+  fixedLinks.addFrom(policy.egress.fixed);
   const reporter = createReporter(options);
   const egress = egressRules(policy);
 
@@ -101,9 +118,14 @@ export function createEngine(source: PolicySource, options: GuardOptions): Engin
     flow: flowRules(policy),
     egress,
     profileOf: toolProfiles(policy, nodeModuleIfAny("path")?.resolve(file === undefined ? "." : `${file}/..`) ?? "."),
+    records: factReader(policy.records),
+    fixedLinks,
     shadow,
     store: options.store ?? memoryStore(),
-    recentLabels: new RecentLabels(),
+    sharesStore: options.store != null,
+    unfinished: new Set(),
+    recentLabels: new Recent(),
+    recentAskers: new Recent(),
     reporter,
     dispatcher: (reach) => (pools[reach] ??= openPool(reach).then((pool) => (pools[reach] = pool))),
     onAsk: options.onAsk,

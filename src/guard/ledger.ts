@@ -7,11 +7,16 @@ import type { Asker } from "./asker.ts";
 import type { Ruling } from "./decisions/ruling.ts";
 import { digest } from "./digest.ts";
 import type { Engine } from "./engine.ts";
+import { KnownLinks } from "./flow/known-links.ts";
 import { CLEAN, join, type Label, labelSchema, toLabel } from "./flow/label.ts";
-import { type ApprovalRequest, approvalRequestSchema } from "./tools/approval-request.ts";
+import { mergeState } from "./stores/shared-state.ts";
+import { approvalRequestSchema } from "./tools/approval-request.ts";
+import { APPROVAL_LIFETIME_MS, OpenQuestions } from "./tools/open-questions.ts";
 import { RunningCalls } from "./tools/running-calls.ts";
 import { Vouched } from "./tools/vouched.ts";
 import { warnOnce } from "./warn-once.ts";
+
+const LABEL_LIFETIME_MS = 400 * 24 * 60 * 60 * 1000;
 
 const savedSchema = v.object({
   format: v.literal(1),
@@ -22,6 +27,7 @@ const savedSchema = v.object({
   typed: v.array(v.string()),
   vouched: v.array(v.tuple([v.string(), v.array(v.string())])),
   pending: v.array(approvalRequestSchema),
+  links: v.optional(v.array(v.string())),
 });
 
 /** What `conversation.toJSON()` gives. Keep it on the server, with the history. */
@@ -55,7 +61,8 @@ export class Ledger {
   readonly asker: Asker;
   readonly vouched: Vouched;
   readonly running = new RunningCalls();
-  pending: readonly ApprovalRequest[];
+  readonly links: KnownLinks;
+  readonly questions: OpenQuestions;
   readonly #engine: Engine;
   /** Undefined for a conversation that the app has neither named nor restored. */
   readonly #key: string | undefined;
@@ -63,6 +70,10 @@ export class Ledger {
   /** The label's names in a list that is not frozen, which V8 reads several times faster. */
   #names: readonly string[] = [];
   #mayBeLogged = true;
+  /** What the store is known to hold. Undefined until it has been read. */
+  #storedLabel: Label | undefined;
+  #merging: Promise<void> | undefined;
+  #nextMerge: Promise<void> | undefined;
 
   constructor(engine: Engine, start: ConversationStart) {
     const given = typeof start.saved === "string" ? { ...start, saved: parseJson(start.saved) ?? start.saved } : start;
@@ -74,12 +85,21 @@ export class Ledger {
       throw new InputError("saved: belongs to another conversation, user or tenant. Pass the ones it was saved with.");
     }
     this.vouched = new Vouched(saved?.typed, saved?.vouched);
-    this.pending = saved?.pending ?? [];
-    this.#key = (id ?? saved) == null ? undefined : digest([this.id, this.asker.user, this.asker.tenant]);
+    this.links = new KnownLinks(saved?.links);
+    this.questions = new OpenQuestions(saved?.pending ?? [], (approval) => {
+      const key = digest([this.id, this.asker.user, this.asker.tenant, approval]);
+      return { binding: `request:${key}`, request: `asked:${key}` };
+    });
+    this.#key = (id ?? saved) == null ? undefined : this.#digest();
     this.tighten(saved ? toLabel(saved.label) : CLEAN, "restore");
-    if (!saved && this.#label !== CLEAN) {
+    if (engine.sharesStore && this.#key !== undefined && !this.#merging) this.#mergeSoon();
+    if (!saved && this.#label !== CLEAN && !engine.sharesStore) {
       warnOnce("A conversation was opened again without `saved`. Another process, or a restart, would lose its label.");
     }
+  }
+
+  #digest(): string {
+    return digest([this.id, this.asker.user, this.asker.tenant]);
   }
 
   /** It includes what a parallel request on the same conversation has read. */
@@ -113,10 +133,79 @@ export class Ledger {
     if (this.#key !== undefined) recentLabels.set(this.#key, label);
     const { names, untrusted } = label;
     this.#engine.reporter.send({ type: "label", conversation: this.id, labels: [...names], untrusted, cause });
+    if (!this.#isStored()) this.#mergeSoon();
+  }
+
+  #isStored(): boolean {
+    const stored = this.#storedLabel ?? CLEAN;
+    return !this.#engine.sharesStore || join(stored, this.#label) === stored;
+  }
+
+  /** Whether another process may know of a label that this one has not heard of. */
+  get mayBeBehind(): boolean {
+    return this.#engine.sharesStore && this.#key !== undefined && this.#storedLabel === undefined;
+  }
+
+  /** Resolves once the store has the label. Undefined where it has it already. */
+  stored(): Promise<void> | undefined {
+    return this.#isStored()
+      ? undefined
+      : Promise.resolve(this.#merging).then(() => (this.#isStored() ? undefined : this.#enqueue()));
+  }
+
+  /** Exchanges the label and the questions with the store. Undefined where nobody else can have any. */
+  merge(): Promise<void> | undefined {
+    const { sharesStore, recentAskers } = this.#engine;
+    return sharesStore || (this.#key !== undefined && recentAskers.get(this.#key)) ? this.#enqueue() : undefined;
+  }
+
+  /** The same, and also drops the questions that have expired. */
+  async refresh(): Promise<void> {
+    await this.#enqueue(true);
+  }
+
+  /** After a question has been asked or answered here. */
+  shareQuestions(): Promise<void> | undefined {
+    if (this.#key !== undefined) this.#engine.recentAskers.set(this.#key, true);
+    return this.merge();
+  }
+
+  /** For synchronous calls. If this fails, the next asynchronous call tries again, and denies if it fails too. */
+  #mergeSoon(): void {
+    const { unfinished } = this.#engine;
+    const merging = this.#enqueue().catch((error) => warnOnce(`The guard's store failed: ${error}`));
+    unfinished.add(merging);
+    merging.then(() => unfinished.delete(merging));
+  }
+
+  /** One merge runs at a time. It may have read the store too early for a later caller, so those share the next. */
+  #enqueue(isThorough = false): Promise<void> {
+    if (this.#merging) {
+      const next = () => (isThorough ? this.#enqueue(true) : (this.#merging ?? this.#enqueue()));
+      if (isThorough) return this.#merging.then(next, next);
+      this.#nextMerge ??= this.#merging.then(next, next);
+      return this.#nextMerge;
+    }
+    this.#nextMerge = undefined;
+    this.#merging = this.#mergeOnce(isThorough).finally(() => {
+      this.#merging = undefined;
+    });
+    return this.#merging;
+  }
+
+  async #mergeOnce(isThorough: boolean): Promise<void> {
+    const { store, sharesStore } = this.#engine;
+    const lifetime = sharesStore ? LABEL_LIFETIME_MS : APPROVAL_LIFETIME_MS;
+    const { label } = await mergeState(store, this.#key ?? this.#digest(), lifetime, async (stored) => ({
+      questions: await this.questions.merge(store, stored.questions, isThorough),
+      label: join(toLabel(stored.label), this.#label),
+    }));
+    this.#storedLabel = toLabel(label);
+    this.tighten(this.#storedLabel, "restore");
   }
 
   /** Reports a ruling, and says whether things may go ahead. */
-  report(ruling: Ruling, channel: string | undefined, shadow = this.#engine.shadow.has(ruling.control)): boolean {
+  report(ruling: Ruling, channel: string | undefined, shadow = this.#engine.shadow.covers(ruling)): boolean {
     const { control, decision, reason, destination, record } = ruling;
     const reported =
       control === "tools" ? "action" : control === "screen" || control === "sources" ? "retrieval" : control;
@@ -135,6 +224,7 @@ export class Ledger {
   save(): SavedConversation {
     const { user, tenant } = this.asker;
     const label = { ...this.label, names: [...this.label.names] };
-    return { format: 1, id: this.id, user, tenant, label, ...this.vouched.save(), pending: [...this.pending] };
+    const pending = [...this.questions.open];
+    return { format: 1, id: this.id, user, tenant, label, ...this.vouched.save(), pending, links: this.links.save() };
   }
 }

@@ -1,5 +1,6 @@
 import { digest } from "./digest.ts";
-import type { Store } from "./store.ts";
+import type { Store } from "./stores/store.ts";
+import { forModel } from "./tools/tool-error.ts";
 
 /** One step of a write. `Result` must be JSON, since a repeat is answered from the store. */
 export interface WriteStep<Result = unknown> {
@@ -14,9 +15,9 @@ export type WriteOutcome =
   /** Every step took effect, once. `repeated` says that an earlier call did the work. */
   | { status: "done"; results: unknown[]; repeated: boolean }
   /** Nothing is left of the write, and it may be tried again. */
-  | { status: "rolled_back"; step: number; error: string }
+  | { status: "rolled_back"; step: number; error: string; cause?: unknown }
   /** Some of it may be left. The key stays taken, so that a retry cannot double it. */
-  | { status: "partial_effect" | "unknown_state"; step: number; error: string }
+  | { status: "partial_effect" | "unknown_state"; step: number; error: string; cause?: unknown }
   /** Another call holds the key, or died while holding it. */
   | { status: "in_progress" };
 
@@ -41,7 +42,7 @@ export async function safeWrite(store: Store, key: string, steps: readonly Write
 async function runSteps(key: string, steps: readonly WriteStep[]): Promise<WriteOutcome> {
   const results: unknown[] = [];
   for (const [index, step] of steps.entries()) {
-    const { result, error, effect } = await attempt(step, `${key}:${index}`, results);
+    const { result, error, cause, effect } = await attempt(step, `${key}:${index}`, results);
     if (error === undefined) {
       results.push(result);
       continue;
@@ -49,7 +50,8 @@ async function runSteps(key: string, steps: readonly WriteStep[]): Promise<Write
     // A step that answered but did not read back right may still have changed something.
     const isUndone = await undoAll(key, steps, effect === "wrong" ? [...results, result] : results);
     const status = effect === "unknown" ? "unknown_state" : isUndone ? "rolled_back" : "partial_effect";
-    return { status, step: index, error };
+    // A tool may return the outcome, so what was thrown stays out of its JSON.
+    return Object.defineProperty({ status, step: index, error } as const, "cause", { value: cause });
   }
   return { status: "done", results, repeated: false };
 }
@@ -57,26 +59,31 @@ async function runSteps(key: string, steps: readonly WriteStep[]): Promise<Write
 interface Attempt {
   result?: unknown;
   error?: string;
+  cause?: unknown;
   effect?: "none" | "wrong" | "unknown";
 }
 
 async function attempt(step: WriteStep, key: string, results: readonly unknown[]): Promise<Attempt> {
   let result: unknown;
-  let error: string | undefined;
+  let failure: Pick<Attempt, "error" | "cause"> | undefined;
   try {
     result = await step.run({ key, results });
   } catch (thrown) {
-    error = String(thrown);
+    failure = failureOf(thrown);
   }
-  if (!step.verify) return { result, error, effect: "unknown" };
+  if (!step.verify) return { result, ...failure, effect: "unknown" };
   try {
     if ((await step.verify(result, key)) === true) return { result };
   } catch (thrown) {
-    return { error: error ?? String(thrown), effect: "unknown" };
+    return { ...(failure ?? failureOf(thrown)), effect: "unknown" };
   }
-  return error === undefined
+  return failure === undefined
     ? { result, error: "The change did not read back.", effect: "wrong" }
-    : { error, effect: "none" };
+    : { ...failure, effect: "none" };
+}
+
+function failureOf(cause: unknown): Attempt {
+  return { error: forModel(cause, "The step").message, cause };
 }
 
 async function undoAll(key: string, steps: readonly WriteStep[], results: readonly unknown[]): Promise<boolean> {

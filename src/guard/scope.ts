@@ -15,6 +15,13 @@ export interface Scope {
   released?: readonly string[];
   /** The URLs off the allowlist that an approval has opened here. */
   approvedUrls?: readonly string[];
+  /** The approval that was used up here. */
+  grant?: { binding: string; id: string };
+}
+
+/** Whether this very URL came from the app or a trusted record. */
+export function isKnownLink({ engine, ledger }: Scope, written: string): boolean {
+  return ledger.links.has(written) || engine.fixedLinks.has(written);
 }
 
 /** The labels that restrict what is sent from this scope. */

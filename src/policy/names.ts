@@ -8,6 +8,17 @@ const NO_DESTINATION =
 
 export const destination = v.pipe(v.string(), v.check(isDestination, NO_DESTINATION));
 
+export const wholeUrl = v.pipe(
+  v.string(),
+  v.check(
+    (entry) => /^https?:\/\/[^\s*]+$/i.test(entry) && URL.canParse(entry),
+    "is not a whole URL. Write one such as https://status.example.test/summary.",
+  ),
+);
+
+/** In a label's mayReach, vouched:KIND stands for the addresses that the app has vouched for as that kind. */
+export const VOUCHED_PREFIX = "vouched:";
+
 /** In egress.allow: any public host, and no private address. */
 export const ANY_PUBLIC = "*";
 

@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import { mapping } from "../base/validate.ts";
-import { addressRange, allowedDestination, name } from "./names.ts";
+import { addressRange, allowedDestination, name, wholeUrl } from "./names.ts";
+import { recordFieldsSchema } from "./record-fields.ts";
 import { toolPolicySchema } from "./tool-policy.ts";
 
 export { type FieldBounds, type ToolPolicy, toolPolicySchema } from "./tool-policy.ts";
@@ -24,6 +25,10 @@ export const policySchema = mapping({
       links: v.optional(v.picklist(["deny", "allow"]), "deny"),
       /** The private addresses that an allowed host may resolve to. */
       private: v.optional(v.array(addressRange)),
+      /** URLs that any label may reach, to the letter, such as a status page. */
+      fixed: v.optional(v.array(wholeUrl)),
+      /** The kinds of vouched address that may be mailed at any domain. */
+      vouched: v.optional(v.array(name)),
       otherwise,
     }),
     {},
@@ -36,7 +41,15 @@ export const policySchema = mapping({
     }),
     {},
   ),
-  access: v.optional(mapping({ isolate: v.optional(v.array(v.picklist(["user", "group", "tenant"])), []) }), {}),
+  access: v.optional(
+    mapping({
+      isolate: v.optional(v.array(v.picklist(["user", "group", "tenant"])), []),
+      /** What becomes of a record that does not say whose it is. Left out, it is withheld. */
+      unowned: v.optional(v.picklist(["deny", "shared"])),
+    }),
+    {},
+  ),
+  records: v.optional(recordFieldsSchema),
   tools: v.optional(v.record(name, v.nullish(toolPolicySchema, {})), {}),
   /** "deny" makes `tools` an allowlist. Left out, an unlisted tool gets the defaults for its name. */
   unlistedTools: v.optional(v.picklist(["deny", "infer"])),

@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import { mapping } from "../base/validate.ts";
 import { destination, name } from "./names.ts";
+import { recordFieldsSchema } from "./record-fields.ts";
 
 const count = v.pipe(v.number(), v.integer(), v.minValue(0));
 const names = v.pipe(v.array(name), v.nonEmpty());
@@ -26,8 +27,13 @@ export const toolPolicySchema = v.pipe(
     /** local: reads the app's own data. read: asks an outside service. write: changes or sends something. */
     effect: v.optional(v.picklist(["local", "read", "write"])),
     onUntrusted: v.optional(v.picklist(["deny", "ask", "allow"])),
-    /** "always": each call waits for the user's approval, whatever the conversation has read. */
-    approve: v.optional(v.picklist(["always"])),
+    /** "always": each call waits for the user's approval, whatever the conversation has read. Or only above an amount. */
+    approve: v.optional(
+      v.union([
+        v.picklist(["always"]),
+        mapping({ above: v.pipe(v.record(name, v.number()), v.minEntries(1, "names no argument. Name the amount.")) }),
+      ]),
+    ),
     /** The only arguments that the tool takes, beside those under `paths`, `urls` and `emails`. */
     fields: v.optional(fields),
     /** For each argument that is a file path, the folders that it must stay in. */
@@ -48,6 +54,10 @@ export const toolPolicySchema = v.pipe(
         untrusted: v.optional(v.boolean()),
         /** For each kind of vouched value, the dotted path to a field of the result that no outsider can set. */
         vouches: v.optional(v.record(name, name)),
+        /** Its records are for everyone, unless they name an owner, groups or a tenant. */
+        shared: v.optional(v.boolean()),
+        /** Where its records keep their facts, or "none" if fields of those names mean something else. */
+        records: v.optional(v.union([v.picklist(["none"]), recordFieldsSchema])),
       }),
     ),
     /** When `onUntrusted: ask` skips its question. */
@@ -68,7 +78,7 @@ export const toolPolicySchema = v.pipe(
   ),
   v.forward(
     v.check(
-      (tool) => tool.vouched === undefined || tool.approve === undefined,
+      (tool) => tool.vouched === undefined || tool.approve !== "always",
       "cannot skip the question of `approve: always`. Remove one of them.",
     ),
     ["vouched"],

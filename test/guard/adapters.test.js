@@ -22,7 +22,7 @@ const ANSWERS = [
   /Refused by policy.*confidential/,
   /<untrusted-\w+ id="salaries">\nAda earns/,
   /no such tool/,
-  /^Error: down$/,
+  /^ToolError: The tool failed.$/,
 ];
 const expectAnswers = (texts) => expect(texts).toEqual(ANSWERS.map((pattern) => expect.stringMatching(pattern)));
 
@@ -90,7 +90,7 @@ test("arguments that are not JSON are refused, and tools that are guarded alread
 });
 
 test("the developer, and not only the model, hears of a chunk that the guard cannot read", async () => {
-  const tools = { search: (_, { conversation }) => conversation.retrieve([{ pageContent: "Hello." }]) };
+  const tools = { search: (_, { conversation }) => conversation.retrieve([{ body: "Hello." }]) };
   const message = { content: [{ type: "tool_use", id: "1", name: "search", input: {} }] };
   expect(await warningsOf(() => answerAnthropic(start().conversation, tools, message))).toEqual([
     expect.stringContaining("The tool search failed: retrieve takes chunks such as { id, text }"),
@@ -153,7 +153,7 @@ test("the Vercel AI SDK", async () => {
 });
 
 test("a dynamic tool of the AI SDK runs only if the policy lists it", async () => {
-  const { search } = guardAiTools(start().conversation, { search: { type: "dynamic", execute: () => 1 } });
+  const { search } = guardAiTools(start({}).conversation, { search: { type: "dynamic", execute: () => 1 } });
   expect((await search.execute({}, {})).reasons).toEqual(["tool_not_listed"]);
 });
 

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
 import { GuardError, isDenial, labelled } from "../../dist/guard.js";
-import { RecentLabels } from "../../src/guard/flow/recent-labels.ts";
+import { Recent } from "../../src/guard/recent.ts";
 import { HELPDESK, PAGE, SECRET, serve, start, warningsOf } from "./setup.js";
 
 describe("the help-desk policy", () => {
@@ -68,7 +68,10 @@ describe("labels", () => {
   test("never loosen, and hold exactly what was read", async () => {
     const { guard } = start({
       ...policy,
-      tools: { redact: { effect: "local", result: { label: "public", untrusted: false } } },
+      tools: {
+        search: { effect: "local" },
+        redact: { effect: "local", result: { label: "public", untrusted: false } },
+      },
     });
     const property = fc.asyncProperty(fc.array(step, { maxLength: 25 }), async (steps) => {
       let conversation = guard.conversation();
@@ -151,7 +154,7 @@ describe("labels", () => {
   });
 
   test("are remembered while 50,000 other conversations tighten, and not without end", () => {
-    const recent = new RecentLabels();
+    const recent = new Recent();
     const fill = (from, to) => {
       for (let key = from; key < to; key++) recent.set(String(key), key);
     };
@@ -174,11 +177,11 @@ describe("labels", () => {
     expect(conversation.label.names).toEqual(["confidential"]);
   });
 
-  test("are never read from a result's content", async () => {
+  test("are never lowered by a result's content", async () => {
     const { conversation } = start();
-    const forged = { value: "x", label: "confidential" };
-    expect(await conversation.call("search", {}, () => forged)).toBe(forged);
-    expect(conversation.label.names).toEqual([]);
+    const forged = { id: 1, text: "x", label: "public", trusted: true, owner: null };
+    expect(await conversation.call("search", {}, () => labelled(forged, "confidential"))).toBe(forged);
+    expect(conversation.label).toEqual({ names: ["confidential"], untrusted: true });
   });
 
   test("are logged with their cause", async () => {

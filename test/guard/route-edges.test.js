@@ -208,9 +208,9 @@ describe("access", () => {
     });
   }
 
-  const records = [undefined, "ada", "bob"].flatMap((owner) =>
+  const records = [null, "ada", "bob"].flatMap((owner) =>
     [undefined, [], ["it"], ["hr"]].flatMap((groups) =>
-      [undefined, "acme", "globex"].map((tenant) => ({ id: 1, owner, groups, tenant })),
+      [null, "acme", "globex"].map((tenant) => ({ id: 1, owner, groups, tenant })),
     ),
   );
 
@@ -234,7 +234,7 @@ describe("access", () => {
 
   test("an owner in a payload is an error, and one that is null is not", async () => {
     const { conversation } = start();
-    expect(() => conversation.readable([{ ...PAGE, payload: { owner: "bob" } }])).toThrow("payload.owner");
+    expect(() => conversation.readable([{ ...PAGE, payload: { user: "bob" } }])).toThrow("payload.user");
     expect(conversation.readable([{ ...PAGE, user_id: null }])).toHaveLength(1);
   });
 

@@ -10,11 +10,11 @@ export const HELPDESK = {
   labels: { confidential: { mayReach: ["model", "user"] } },
   retrieval: { screen: true },
   access: { isolate: ["user"] },
-  tools: { create_ticket: { onUntrusted: "deny" } },
+  tools: { search: { effect: "local" }, create_ticket: { onUntrusted: "deny" } },
 };
 
-export const SECRET = { id: "salaries", text: "Ada earns 100.", label: "confidential" };
-export const PAGE = { id: "faq", text: "The office opens at nine." };
+export const SECRET = { id: "salaries", text: "Ada earns 100.", label: "confidential", shared: true };
+export const PAGE = { id: "faq", text: "The office opens at nine.", shared: true };
 
 /** A guard whose every name resolves to loopback, so that no mistake can send a test's traffic elsewhere. */
 export function start(policy = HELPDESK, options = {}, asker = { id: "c1", user: "ada" }) {

@@ -7,10 +7,9 @@ import { HELPDESK, outcome, PAGE, start, UNTRUSTED, warningsOf } from "./setup.j
 
 describe("a tool that the policy does not list", () => {
   test.each([
-    ["search", "ran", "ran"],
-    ["searchDocs", "ran", "ran"],
-    ["lookup-order", "ran", "ran"],
-    ["search_knowledge_base", "ran", "ran"],
+    ["search", "ran", "deny label_forbids"],
+    ["searchDocs", "ran", "deny label_forbids"],
+    ["lookup-order", "ran", "deny label_forbids"],
     ["web_search", "ran", "deny label_forbids"],
     ["search_slack", "ran", "deny label_forbids"],
     ["lookup_ip", "ran", "deny label_forbids"],
@@ -27,7 +26,7 @@ describe("a tool that the policy does not list", () => {
     ["frobnicate", "ask untrusted_content", "deny label_forbids"],
     ["constructor", "ask untrusted_content", "deny label_forbids"],
   ])("%s: %s after untrusted content, %s with a label", async (name, afterUntrusted, withLabel) => {
-    const { conversation } = start();
+    const { conversation } = start({ labels: HELPDESK.labels });
     conversation.inherit(UNTRUSTED);
     expect(await outcome(conversation, name, {})).toBe(afterUntrusted);
     conversation.inherit("confidential");
@@ -50,12 +49,13 @@ describe("a tool that the policy does not list", () => {
     ["call_api", { endpoint: "/v1/orders" }, false],
     ["create_alert", { webhook_url: AWAY }, true],
     ["create_webhook", { url: AWAY }, true],
-    ["create_ticket", { title: AWAY, url: AWAY }, false],
+    ["create_ticket", { title: "Down", url: AWAY }, true],
+    ["create_ticket", { title: `${AWAY} is down` }, false],
     ["send_mail", { to_address: "a@other.example.test" }, true],
     ["send_mail", { email: "a@other.example.test" }, true],
     ["send_mail", { to: "a@api.example.test", email: "Hello.", body: "Ask b@other.example.test" }, false],
-    ["search_mail", { to: "a@other.example.test" }, false],
-    ["give_role", { to: "a@other.example.test" }, false],
+    ["search_mail", { to: "a@other.example.test" }, true],
+    ["give_role", { to: "a@other.example.test" }, true],
   ])("%s with %j names a destination: %s", async (name, args, isNamed) => {
     expect(await outcome(start().conversation, name, args)).toBe(isNamed ? "deny host_not_allowed" : "ran");
   });
@@ -71,7 +71,7 @@ describe("a tool that the policy does not list", () => {
     const calls = () =>
       Promise.all(["find_faq", "get_leave", "find_note", "pay"].map((name) => outcome(conversation, name)));
     expect(await warningsOf(calls)).toEqual([
-      "Labelled data went to the tool find_faq, which is taken to be local. Set tools.find_faq.effect to be sure.",
+      "Labelled data was kept from the tool find_faq, which is taken to ask an outside service. If it only reads your own data, set tools.find_faq.effect to local.",
       expect.stringContaining("kept from the tool get_leave, which is taken to ask an outside service"),
     ]);
   });
@@ -106,7 +106,7 @@ test("a label that names a tool's host does not thereby reach the tool's store",
 
 describe("a write's result", () => {
   const secondWrite = async (result, name = "create_ticket") => {
-    const { conversation } = start();
+    const { conversation } = start({ tools: HELPDESK.tools });
     await conversation.call(name, { title: "Toner is low", queue: "IT" }, () => result);
     return outcome(conversation, "create_ticket", {});
   };
@@ -339,7 +339,7 @@ describe("approvals", () => {
 describe("vouched targets", () => {
   const vouched = { target: { to: ["typed", "contact"], cc: ["contact"] }, fields: { body: { maxLength: 10 } } };
   const tools = {
-    notify: { onUntrusted: "ask", vouched },
+    notify: { onUntrusted: "ask", emails: [], vouched },
     find_person: { result: { vouches: { contact: "people.email" } } },
   };
 

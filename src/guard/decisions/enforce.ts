@@ -12,6 +12,8 @@ export interface ProposedAction {
   args(): unknown;
 }
 
+type Outcome = Denial | readonly Ruling[];
+
 const NOTHING_ASKED: readonly Ruling[] = [];
 
 export const GUARD_FAILED: Ruling = {
@@ -19,16 +21,36 @@ export const GUARD_FAILED: Ruling = {
   decision: "deny",
   reason: "guard_error",
   message: "The call could not be checked.",
+  shadowed: "never",
 };
+
+/** Waits for the store. If that fails, the label is not known everywhere, and nothing that depends on it may go on. */
+export function orStoreDenial(
+  { engine, ledger, channel }: Scope,
+  waiting: Promise<void>,
+  message = GUARD_FAILED.message,
+): Promise<Denial | undefined> {
+  return waiting.then(
+    () => undefined,
+    (error) => {
+      warnOnce(`The guard's store failed: ${error}`);
+      const isShadow = (["flow", "tools", "privacy"] as const).every(engine.shadow.has);
+      return ledger.report(GUARD_FAILED, channel, isShadow) ? undefined : new Denial([{ ...GUARD_FAILED, message }]);
+    },
+  );
+}
 
 /**
  * Reports each ruling, and puts the questions among them to the user.
  * The outcome is a denial, or else the questions that were approved.
  */
-export function enforce(
-  scope: Scope,
-  proposal: ProposedAction,
-): Denial | readonly Ruling[] | Promise<Denial | readonly Ruling[]> {
+export function enforce(scope: Scope, proposal: ProposedAction): Outcome | Promise<Outcome> {
+  const merging = scope.ledger.merge();
+  if (!merging) return enforceAsKnown(scope, proposal);
+  return orStoreDenial(scope, merging).then((denial) => denial ?? enforceAsKnown(scope, proposal));
+}
+
+function enforceAsKnown(scope: Scope, proposal: ProposedAction): Outcome | Promise<Outcome> {
   const { ledger, channel } = scope;
   const rulings = proposal.rule();
   const against = objections(scope, rulings);
@@ -44,7 +66,7 @@ export function enforce(
   });
 }
 
-async function ask(scope: Scope, proposal: ProposedAction, questions: Ruling[]): Promise<Denial | readonly Ruling[]> {
+async function ask(scope: Scope, proposal: ProposedAction, questions: Ruling[]): Promise<Outcome> {
   const { ledger, engine, channel } = scope;
   const request = newRequest(ledger, proposal.tool, proposal.args(), questions);
   const binding = bindingOf(request);
@@ -59,10 +81,11 @@ async function ask(scope: Scope, proposal: ProposedAction, questions: Ruling[]):
       report(rejection);
       return new Denial(questions.map((ruling) => ({ ...ruling, ...rejection })));
     }
+    await ledger.merge();
   }
   // The answer was about the call and the label as they stood. If either has moved since, it no longer applies.
   const now = newRequest(ledger, proposal.tool, proposal.args(), objections(scope, proposal.rule()));
-  if (bindingOf(now) !== binding) return enforce(scope, proposal);
+  if (bindingOf(now) !== binding) return enforceAsKnown(scope, proposal);
   report({ decision: "allow", reason: "approved" });
   return questions;
 }
@@ -72,5 +95,5 @@ function isDeny({ decision }: Ruling): boolean {
 }
 
 function objections({ engine }: Scope, rulings: Ruling[]): Ruling[] {
-  return rulings.filter(({ control, decision }) => decision !== "allow" && !engine.shadow.has(control));
+  return rulings.filter((ruling) => ruling.decision !== "allow" && !engine.shadow.covers(ruling));
 }

@@ -18,17 +18,20 @@ export interface Listeners {
   onDecision?(decision: Decision): unknown;
   /** Called whenever a conversation's label tightens, with the cause. */
   onLabel?(change: LabelChange): unknown;
+  /** Called with what a tool threw, which the model is not told. */
+  onError?(error: unknown, call: { conversation: string; tool: string }): unknown;
   /** Gets a span for each decision and label change: `trace.getTracer("cofferdam")`. */
   tracer?: Tracer;
 }
 
 export interface Reporter {
   send(report: AppReport): void;
+  failed: NonNullable<Listeners["onError"]>;
   /** Resolves once the harness has every report so far. Outside the harness there is nothing to wait for. */
   flush(): Promise<void> | undefined;
 }
 
-export function createReporter({ onDecision, onLabel, tracer }: Listeners): Reporter {
+export function createReporter({ onDecision, onLabel, onError, tracer }: Listeners): Reporter {
   const url = globalThis.process?.env?.[REPORT_URL_VARIABLE];
   const queue: AppReport[] = [];
   let posting: Promise<void> | undefined;
@@ -67,6 +70,10 @@ export function createReporter({ onDecision, onLabel, tracer }: Listeners): Repo
       } catch (error) {
         listenerFailed(error);
       }
+    },
+    failed(error, call) {
+      if (!onError) return warnOnce(`The tool ${call.tool} threw an error. Pass onError to createGuard to log it.`);
+      new Promise((resolve) => resolve(onError(error, call))).catch(listenerFailed);
     },
     flush: () => posting,
   };

@@ -13,6 +13,8 @@ export interface Ruling {
   record?: string;
   /** For the model or the user. It is never reported. */
   message?: string;
+  /** For a rule that the app relies on: whether shadow mode lifts it at all, or only where it names the control. */
+  shadowed?: "if named" | "never";
 }
 
 /** What a guarded tool returns in place of its result. It is meant to go back to the model. */

@@ -1,7 +1,8 @@
-import { isDestination } from "../../policy/names.ts";
+import { isDestination, VOUCHED_PREFIX } from "../../policy/names.ts";
 import type { Policy } from "../../policy/schema.ts";
 import type { Ruling } from "../decisions/ruling.ts";
 import { destinationList, originOf } from "../egress/destinations.ts";
+import { looksAlike } from "../look-alike.ts";
 import { type Label, toLabel } from "./label.ts";
 
 export type Audience = "model" | "user" | "logs";
@@ -12,6 +13,8 @@ export interface Outlet {
   tool?: string;
   store?: string;
   urls?: readonly URL[];
+  /** Whether one of `urls` stands for an address that the app has vouched for as this kind. */
+  isVouched?(url: URL, kind: string): boolean;
 }
 
 export interface FlowRules {
@@ -40,18 +43,22 @@ export function flowRules(policy: Policy): FlowRules {
         tools: named("tool:", mayReach),
         stores: named("store:", mayReach),
         hasHost: destinationList(mayReach.filter(isHost)),
+        vouchedKinds: mayReach.flatMap((entry) =>
+          entry.startsWith(VOUCHED_PREFIX) ? entry.slice(VOUCHED_PREFIX.length) : [],
+        ),
         asks: otherwise === "ask",
       },
     ]),
   );
 
-  function reaches(name: string, { tool, store, urls }: Outlet): boolean {
+  function reaches(name: string, { tool, store, urls, isVouched }: Outlet): boolean {
     const label = labels.get(name);
     if (!label) return false;
+    const mayGet = (url: URL) => label.hasHost(url) || label.vouchedKinds.some((kind) => isVouched?.(url, kind));
     return (
       (tool !== undefined && label.tools.has(tool)) ||
       (store !== undefined && label.stores.has(store)) ||
-      (urls !== undefined && urls.length > 0 && urls.every(label.hasHost))
+      (urls !== undefined && urls.length > 0 && urls.every(mayGet))
     );
   }
 
@@ -76,8 +83,11 @@ export function flowRules(policy: Policy): FlowRules {
       return { control: "privacy", decision: "deny", reason: refusal(barred), message };
     },
     strictestIn(store) {
-      const writers = toolNames.filter((tool) => policy.tools[tool]?.store === store);
-      const outlets: Outlet[] = [{ store }, ...writers.map((tool) => ({ tool }))];
+      // A misspelt name would otherwise stand for a store that can hold nothing but public data.
+      const isMeant = (name: string | undefined) => name !== undefined && looksAlike(name, store);
+      const stores = [...labels.values()].flatMap((label) => [...label.stores].filter(isMeant));
+      const writers = toolNames.filter((tool) => isMeant(policy.tools[tool]?.store));
+      const outlets: Outlet[] = [...stores.map((name) => ({ store: name })), ...writers.map((tool) => ({ tool }))];
       const mayBeThere = ([name, { asks }]: [string, { asks: boolean }]) =>
         asks || outlets.some((outlet) => reaches(name, outlet));
       return toLabel({ names: [...labels].filter(mayBeThere).map(([name]) => name), untrusted: true });

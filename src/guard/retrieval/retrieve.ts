@@ -1,14 +1,20 @@
+import * as v from "valibot";
 import { InputError } from "../../base/input-error.ts";
-import type { Ruling } from "../decisions/ruling.ts";
-import { CLEAN, join, type Label, toLabel, UNTRUSTED } from "../flow/label.ts";
+import { isObject } from "../../base/json.ts";
+import { inMemory, mapping, validate } from "../../base/validate.ts";
+import { orStoreDenial } from "../decisions/enforce.ts";
+import { GuardError, type Ruling } from "../decisions/ruling.ts";
+import { CLEAN, join, toLabel } from "../flow/label.ts";
 import type { Scope } from "../scope.ts";
-import { type ScreenChunk, screen } from "../screen/index.ts";
-import { type RecordFacts, refuseMisplacedFacts, ruleOnAccess, ruleOnSource } from "./access.ts";
-import { type Dropped, Retrieved } from "./retrieved.ts";
+import type { ScreenChunk } from "../screen/index.ts";
+import { misplacedFacts, remedyFor, ruleOnAccess, ruleOnSource } from "./access.ts";
+import type { RecordFacts } from "./record-facts.ts";
+import { Retrieved } from "./retrieved.ts";
+import { type Candidate, vet } from "./vet.ts";
 
-export interface Chunk extends RecordFacts, Omit<ScreenChunk, "id"> {
-  /** No outsider can have written it. Such a chunk is not screened, and does not make the conversation untrusted. */
-  trusted?: boolean;
+/** The usual shape of what `retrieve` takes. The policy's `records` can describe any other. */
+export interface Chunk extends Omit<RecordFacts, "text">, Omit<ScreenChunk, "id"> {
+  id: string | number;
 }
 
 export interface RetrieveOptions {
@@ -16,78 +22,95 @@ export interface RetrieveOptions {
   limit?: number;
   /** The store that the chunks come from. One with no label gets the strictest that may reach that store. */
   store?: string;
+  /** Declares that the chunks which name no owner, groups or tenant are for everyone. */
+  shared?: boolean;
 }
+
+const optionsSchema = mapping({
+  limit: v.optional(v.number()),
+  store: v.optional(v.string()),
+  shared: v.optional(v.boolean()),
+});
 
 /** A filter over a whole knowledge base would otherwise report every record of every other user. */
 const MAX_REPORTED_BY_FILTER = 100;
 
-/** The records that this user may read, for the app to rank. The conversation takes on no label. */
-export function readable<Item extends RecordFacts>({ engine, ledger }: Scope, records: Iterable<Item>): Item[] {
+/** The records that this user may read, for the app to rank. The app relies on the answer, so no shadow changes it. */
+export function readable<Item extends object>(
+  scope: Scope,
+  records: Iterable<Item>,
+  options: Pick<RetrieveOptions, "shared">,
+): Item[] {
+  const { engine, ledger } = scope;
   let reported = 0;
-  const passes = (record: Item, ruling: Ruling | undefined) => {
+  const passes = ({ id }: RecordFacts, ruling: Ruling | undefined) => {
     if (ruling === undefined || ruling.decision === "allow") return true;
-    if (reported++ < MAX_REPORTED_BY_FILTER) ledger.report({ ...ruling, record: String(record.id) }, "model");
-    return engine.shadow.has(ruling.control);
+    if (reported++ < MAX_REPORTED_BY_FILTER) ledger.report({ ...ruling, record: String(id) }, "model", false);
+    return false;
   };
+  const factsOf = readerFor(scope, options);
   return [...records].filter((record) => {
-    refuseMisplacedFacts(engine.policy, record);
+    const facts = factsOf(record);
     return (
-      passes(record, ruleOnAccess(engine.policy, ledger.asker, record)) &&
-      passes(record, ruleOnSource(engine.policy, record))
+      passes(facts, ruleOnAccess(engine.policy, ledger.asker, facts)) &&
+      passes(facts, ruleOnSource(engine.policy, facts))
     );
   });
 }
 
-export async function retrieve<Item extends Chunk>(
-  { engine, ledger, trustsResponses }: Scope,
+export async function retrieve<Item extends object>(
+  scope: Scope,
   chunks: Iterable<Item>,
-  { limit = Infinity, store }: RetrieveOptions,
-  origin: "app" | "tool result" = "app",
+  options: RetrieveOptions,
 ): Promise<Retrieved<Item>> {
-  const { policy } = engine;
-  const unlabelled = store === undefined ? CLEAN : engine.flow.strictestIn(store);
-  const dropped: Dropped[] = [];
-  const passes = (chunk: Item, ruling: Ruling | undefined) => {
-    const id = String(chunk.id);
-    if (ruling === undefined || ledger.report({ ...ruling, record: id }, "model")) return true;
-    dropped.push({ id, reason: ruling.reason });
-    return false;
-  };
-
-  let candidates: { chunk: Item; label: Label }[] = [];
-  for (const chunk of chunks) {
-    if (typeof chunk?.text !== "string" || chunk.id == null) {
-      throw new InputError("retrieve takes chunks such as { id, text }, but one of these lacks its id or its text.");
+  const { store } = options;
+  const unlabelled = store === undefined ? CLEAN : scope.engine.flow.strictestIn(store);
+  const factsOf = readerFor(scope, options);
+  const candidates = [...chunks].map((item, position): Candidate<Item> => {
+    const facts = isObject(item) ? factsOf(item) : {};
+    if (facts.text === undefined) {
+      throw new InputError(
+        "retrieve takes chunks such as { id, text }, but one has no text. See `records` in the policy.",
+      );
     }
-    refuseMisplacedFacts(policy, chunk);
-    const label = chunk.label == null ? unlabelled : toLabel(chunk.label);
-    // Not every record that a tool returns is from a knowledge base, so it need not name a source.
-    const hasSource = origin === "app" || chunk.source != null;
-    const isTrusted = chunk.trusted === true || (origin === "tool result" && trustsResponses);
-    const isAdmitted =
-      passes(chunk, policy.access.isolate.length > 0 ? ruleOnAccess(policy, ledger.asker, chunk) : undefined) &&
-      passes(chunk, hasSource ? ruleOnSource(policy, chunk) : undefined) &&
-      passes(chunk, label.names.length > 0 ? engine.flow.privacy(label.names, "model") : undefined);
-    if (isAdmitted) candidates.push({ chunk, label: isTrusted ? label : join(label, UNTRUSTED) });
-  }
+    facts.id ??= position + 1;
+    return { item, facts, label: facts.label == null ? unlabelled : toLabel(facts.label), needsSource: true };
+  });
+  return retrieveCandidates(scope, candidates, options);
+}
 
-  if (policy.retrieval.screen) {
-    const suspects = candidates.filter(({ label }) => label.untrusted);
-    // Positions stand in for ids, which the chunks of one document often share.
-    const texts = suspects.map(({ chunk: { text, images } }, position) => ({ id: String(position), text, images }));
-    const { quarantined } = await screen(texts, engine.screen);
-    const reasons = new Map(quarantined.map(({ id, reason }) => [id, reason]));
-    const stopped = new Set(
-      suspects.filter(({ chunk }, position) => {
-        const reason = reasons.get(String(position));
-        return !passes(chunk, { control: "screen", decision: reason ? "deny" : "allow", reason: reason ?? "screened" });
-      }),
-    );
-    candidates = candidates.filter((candidate) => !stopped.has(candidate));
-  }
-
-  const kept = candidates.slice(0, limit);
+export async function retrieveCandidates<Item extends object>(
+  scope: Scope,
+  candidates: readonly Candidate<Item>[],
+  { limit = Infinity, store }: RetrieveOptions,
+): Promise<Retrieved<Item>> {
+  const { engine, ledger } = scope;
+  await vet(scope, candidates);
+  const kept = candidates.filter(({ refusal }) => refusal === undefined).slice(0, limit);
   ledger.tighten(kept.map(({ label }) => label).reduce(join, CLEAN), "retrieve");
+  // A store, and a record with a stored label, may hold what a model wrote.
+  const isAppsOwn = ({ label, facts }: Candidate) => !label.untrusted && store === undefined && !isObject(facts.label);
+  ledger.links.addFrom(kept.filter(isAppsOwn).map(({ item }) => item));
+  const merging = ledger.merge();
+  const denial = merging && (await orStoreDenial(scope, merging));
   await engine.reporter.flush();
+  if (denial) throw new GuardError(denial);
+  const dropped = candidates.flatMap(({ facts, refusal }) =>
+    refusal ? { id: String(facts.id), reason: refusal } : [],
+  );
   return new Retrieved(kept, dropped, ledger);
+}
+
+/** A record whose owner is under another name would pass for a shared one, so that is an error and not a default. */
+function readerFor({ engine, tool }: Scope, options: RetrieveOptions): (record: object) => RecordFacts {
+  const { shared } = validate(optionsSchema, inMemory(options));
+  const profile = tool === undefined ? undefined : engine.profileOf(tool);
+  const reader = profile?.records ?? engine.records;
+  return (record) => {
+    const facts = reader.read(record);
+    const [misplaced] = misplacedFacts(engine.policy, record, facts);
+    if (misplaced) throw new InputError(`Record ${facts.id ?? "with no id"} ${remedyFor(misplaced)}`);
+    if (shared || profile?.resultShared) facts.shared = true;
+    return facts;
+  };
 }

@@ -1,5 +1,5 @@
-import type { Label } from "../flow/label.ts";
 import { sha256 } from "../sha256.ts";
+import type { Candidate } from "./vet.ts";
 
 /** A chunk that was left out, and why. */
 export interface Dropped {
@@ -8,26 +8,25 @@ export interface Dropped {
 }
 
 /** What `retrieve` gives. As a string or as JSON it is `text`, so a tool can return it without showing what was dropped. */
-export class Retrieved<Chunk extends { id: string | number; text: string }> {
+export class Retrieved<Chunk extends object> {
   readonly kept: Chunk[];
   readonly dropped: Dropped[];
   /** The kept chunks, marked as data, for the prompt. Empty when none was kept. */
   readonly text: string;
-  readonly #labels: Label[];
+  readonly #candidates: Candidate<Chunk>[];
   readonly #reader: object;
 
-  constructor(kept: { chunk: Chunk; label: Label }[], dropped: Dropped[], reader: object) {
-    this.kept = kept.map(({ chunk }) => chunk);
+  constructor(kept: Candidate<Chunk>[], dropped: Dropped[], reader: object) {
+    this.kept = kept.map(({ item }) => item);
     this.dropped = dropped;
-    this.text = markUntrusted(this.kept);
-    this.#labels = kept.map(({ label }) => label);
+    this.text = markUntrusted(kept.map(({ facts: { id, text = "" } }) => ({ id: String(id), text })));
+    this.#candidates = kept;
     this.#reader = reader;
   }
 
   /** Where the result was cached from another conversation: its chunks, with the labels that they were read under. */
-  chunksToCheckFor(reader: object): (Chunk & { label?: Label })[] | undefined {
-    if (reader === this.#reader) return undefined;
-    return this.kept.map((chunk, index) => ({ ...chunk, label: this.#labels[index] }));
+  candidatesFor(reader: object): Candidate<Chunk>[] | undefined {
+    return reader === this.#reader ? undefined : this.#candidates.map((candidate) => ({ ...candidate }));
   }
 
   toString(): string {

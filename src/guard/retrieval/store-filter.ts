@@ -2,7 +2,7 @@ import type { Scope } from "../scope.ts";
 
 type Columns = Partial<Record<"owner" | "groups" | "tenant" | "source", string>>;
 
-/** The access rules as a condition for the store, so that it ranks only what the user may read. */
+/** The access rules as a condition for the store, so that it ranks only what the user may read. No shadow changes it. */
 export interface StoreFilter {
   /** In MongoDB's query language, which several vector stores share. `fields` renames the record's facts. */
   mongo(fields?: Columns): Record<string, unknown>;
@@ -51,8 +51,8 @@ export function storeFilter(scope: Scope): StoreFilter {
 function express<Condition>({ engine, ledger }: Scope, names: Columns = {}, say: Dialect<Condition>): Condition {
   const { owner = "owner", groups = "groups", tenant = "tenant", source = "source" } = names;
   const { asker } = ledger;
-  const isolate = engine.shadow.has("access") ? [] : engine.policy.access.isolate;
-  const sources = engine.shadow.has("sources") ? undefined : engine.policy.retrieval.sources;
+  const isolate = engine.policy.access.isolate;
+  const sources = engine.policy.retrieval.sources;
   const is = (field: string, value: string | undefined) => say.isIn(field, value === undefined ? [] : [value]);
 
   const conditions: Condition[] = [];

@@ -4,9 +4,7 @@ import { digest } from "../digest.ts";
 import type { Ledger } from "../ledger.ts";
 import type { Scope } from "../scope.ts";
 import type { ApprovalRequest } from "./approval-request.ts";
-
-const LIFETIME_MS = 24 * 60 * 60 * 1000;
-const MAX_PENDING = 100;
+import { APPROVAL_LIFETIME_MS } from "./open-questions.ts";
 
 export function newRequest(ledger: Ledger, tool: string, args: unknown, questions: readonly Ruling[]): ApprovalRequest {
   return {
@@ -35,24 +33,31 @@ export function bindingOf({ id: _, ...request }: ApprovalRequest): string {
 
 /** Files a question, unless the same one is open already, and returns its id. */
 export async function requestApproval({ ledger, engine }: Scope, request: ApprovalRequest): Promise<string> {
+  const { questions } = ledger;
   const binding = bindingOf(request);
-  await engine.store.set(requestKey(ledger, request.id), binding, LIFETIME_MS);
-  await engine.store.add(`question:${binding}`, request.id, LIFETIME_MS);
+  const key = questions.keysOf(request.id).binding;
+  await engine.store.set(key, binding, APPROVAL_LIFETIME_MS);
+  await engine.store.add(`question:${binding}`, request.id, APPROVAL_LIFETIME_MS);
   const id = (await engine.store.get(`question:${binding}`)) ?? request.id;
-  if (id !== request.id) await engine.store.take(requestKey(ledger, request.id));
-  const others = ledger.pending.filter((open) => bindingOf(open) !== binding);
-  ledger.pending = [...others, { ...request, id }].slice(-MAX_PENDING);
+  if (id !== request.id) await engine.store.take(key);
+  questions.add({ ...request, id }, (other) => other.tool === request.tool && bindingOf(other) === binding);
+  await ledger.shareQuestions();
   return id;
 }
 
 /** Closes a question. False if it is unknown, someone else's, expired or closed already. */
 export async function answer({ ledger, engine }: Scope, id: string, isYes: boolean): Promise<boolean> {
-  const binding = await engine.store.take(requestKey(ledger, id));
-  const tool = ledger.pending.find((open) => open.id === id)?.tool;
-  ledger.pending = ledger.pending.filter((open) => open.id !== id);
+  const { questions } = ledger;
+  const keys = questions.keysOf(id);
+  await ledger.merge();
+  const tool = questions.open.find((open) => open.id === id)?.tool;
+  const binding = (await engine.store.take(keys.binding)) ?? undefined;
+  questions.remove(id);
   if (binding !== undefined) {
     await engine.store.take(`question:${binding}`);
-    if (isYes) await engine.store.set(`grant:${binding}`, id, LIFETIME_MS);
+    if (isYes) await engine.store.set(`grant:${binding}`, id, APPROVAL_LIFETIME_MS);
+    await engine.store.take(keys.request);
+    await ledger.shareQuestions();
   }
   const reason = binding === undefined ? "approval_unknown" : isYes ? "approval_granted" : "approval_rejected";
   const decision = reason === "approval_granted" ? "allow" : "deny";
@@ -62,10 +67,13 @@ export async function answer({ ledger, engine }: Scope, id: string, isYes: boole
 }
 
 /** Uses up the approval of this exact call, if there is one. */
-export async function takeGrant({ engine }: Scope, binding: string): Promise<boolean> {
-  return (await engine.store.take(`grant:${binding}`)) !== undefined;
+export async function takeGrant(scope: Scope, binding: string): Promise<boolean> {
+  const id = await scope.engine.store.take(`grant:${binding}`);
+  if (id != null) scope.grant = { binding, id };
+  return id != null;
 }
 
-function requestKey({ id, asker }: Ledger, approval: string): string {
-  return `request:${digest([id, asker.user, asker.tenant, approval])}`;
+/** For a call that was approved, but will not run yet. */
+export async function returnGrant({ engine, grant }: Scope): Promise<void> {
+  if (grant) await engine.store.set(`grant:${grant.binding}`, grant.id, APPROVAL_LIFETIME_MS);
 }

@@ -1,56 +1,99 @@
-import { isObject } from "../../base/json.ts";
+import { isObject, parseJson } from "../../base/json.ts";
 import { Denial } from "../decisions/ruling.ts";
-import { Labelled, labelled } from "../flow/label.ts";
-import { type Chunk, retrieve } from "../retrieval/retrieve.ts";
+import { CLEAN, join, Labelled, labelled } from "../flow/label.ts";
+import { retrieveCandidates } from "../retrieval/retrieve.ts";
 import { Retrieved } from "../retrieval/retrieved.ts";
+import { type Candidate, vet } from "../retrieval/vet.ts";
 import type { Scope } from "../scope.ts";
+import { findDestinations } from "./find-destinations.ts";
+import { type Part, RecordFinder } from "./find-records.ts";
+import type { ToolProfile } from "./profile.ts";
+import type { ToolCall } from "./tool-call.ts";
+import { reachesOnly } from "./tool-rules.ts";
 
-/**
- * Puts the records in a result of one of the app's own tools through this conversation's `retrieve`: a list of them, a
- * lone one, another conversation's cached result, or any of these in a field. Their owners and labels would otherwise
- * count for nothing. Undefined where the result holds none.
- */
-export function checkRecords(scope: Scope, result: unknown, isLocal: boolean): Promise<unknown> | undefined {
-  if (result instanceof Labelled) {
-    return checkRecords(scope, result.value, isLocal)?.then((checked) => labelled(checked, result.label));
+/** A record that was refused, where its value would stand. */
+class Withheld {
+  readonly reason: string;
+
+  constructor(reason: string) {
+    this.reason = reason;
   }
-  if (typeof result !== "object") return undefined;
-  const whole = checkValue(scope, result, isLocal);
-  if (whole || !isObject(result) || result instanceof Retrieved) return whole;
-  const checks = Object.entries(result).flatMap(
-    ([field, value]) => checkValue(scope, value, isLocal)?.then((checked) => [field, checked]) ?? [],
-  );
-  if (checks.length === 0) return undefined;
-  return Promise.all(checks).then((fields) => ({ ...result, ...Object.fromEntries(fields) }));
+
+  get denial(): Denial {
+    const { reason } = this;
+    return new Denial([{ control: "access", decision: "deny", reason, message: "That record is withheld." }]);
+  }
 }
 
-function checkValue(scope: Scope, value: unknown, isLocal: boolean): Promise<unknown> | undefined {
-  if (value instanceof Retrieved) {
-    const chunks = value.chunksToCheckFor(scope.ledger);
-    return chunks && retrieve(scope, chunks, {});
+/**
+ * Checks the records in a tool's result, at any depth and also in JSON text, as `retrieve` would. Their owners and
+ * labels would otherwise count for nothing. Undefined where the result holds none.
+ */
+export function checkRecords(
+  scope: Scope,
+  profile: ToolProfile,
+  call: ToolCall,
+  result: unknown,
+): Promise<unknown> | undefined {
+  if (result instanceof Labelled) {
+    return checkRecords(scope, profile, call, result.value)?.then((checked) => labelled(checked, result.label));
   }
-  const items = (Array.isArray(value) ? value : [value]).filter(isChunk);
-  if (!items.some((chunk) => isGoverned(scope, chunk, isLocal))) return undefined;
-  return retrieve(scope, items, {}, "tool result").then(({ kept, dropped }) => {
-    const admitted = new Set(kept);
-    if (Array.isArray(value)) return value.filter((item) => !isChunk(item) || admitted.has(item));
-    const message = "That record is withheld.";
-    return (
-      kept[0] ?? new Denial(dropped.map(({ reason }) => ({ control: "access", decision: "deny", reason, message })))
-    );
+  const isText = typeof result === "string" && /^\s*[[{]/.test(result);
+  if ((!isText && typeof result !== "object") || !profile.records || isContent(profile, call)) return undefined;
+  const finder = new RecordFinder(scope, profile, isText ? "text" : "value");
+  const root = finder.find(isText ? parseJson(result) : result);
+  if (!root) return undefined;
+
+  return vet(scope, finder.candidates).then(async () => {
+    const kept: Candidate[] = [];
+    const checked = await rebuild(scope, root, kept);
+    if (checked instanceof Withheld) return checked.denial;
+    scope.ledger.tighten(kept.map(({ label }) => label).reduce(join, CLEAN), "retrieve");
+    if (profile.effect !== "write" && profile.store === undefined && profile.resultUntrusted) {
+      scope.ledger.links.addFrom(kept.flatMap(({ label, facts }) => (label.untrusted ? [] : (facts.text ?? []))));
+    }
+    return checked === root.value ? result : isText ? JSON.stringify(checked) : checked;
   });
 }
 
-function isChunk(item: unknown): item is Chunk {
-  return isObject(item) && item.id != null && typeof item.text === "string";
+/** What comes from another process or a host is content, in which no fact is read unless the policy says where. */
+function isContent(profile: ToolProfile, { args, remote }: ToolCall): boolean {
+  if (profile.placesRecords) return false;
+  if (remote || profile.destinations.length > 0) return true;
+  if (!isObject(args) || profile.effect === "local") return false;
+  const found = findDestinations(profile, args);
+  return found.some(({ kind }) => kind === "urls") && reachesOnly(profile, args, found);
 }
 
-/** A tool that may ask an outside service, whose `label` means something else, must name a label of the policy. */
-function isGoverned({ engine }: Scope, { label, owner, groups, tenant }: Chunk, isLocal: boolean): boolean {
-  const { labels, access, retrieval } = engine.policy;
-  if (access.isolate.length > 0 && (owner ?? groups ?? tenant) != null) return true;
-  if (label == null) return isLocal && retrieval.screen;
-  if (isLocal) return Object.keys(labels).length > 0;
-  const names = isObject(label) ? label.names : label;
-  return [names].flat().some((name) => Object.hasOwn(labels, String(name)));
+/** The part's value without what was refused. It is the same object where nothing was. */
+async function rebuild(scope: Scope, { value, view, record, children }: Part, kept: Candidate[]): Promise<unknown> {
+  if (record?.refusal !== undefined) return new Withheld(record.refusal);
+  if (value instanceof Retrieved) {
+    const cached = value.candidatesFor(scope.ledger);
+    return cached ? retrieveCandidates(scope, cached, {}) : value;
+  }
+  const own: Candidate[] = record ? [record] : [];
+  const changes = new Map<string, unknown>();
+  let lost: Withheld | undefined;
+  for (const [key, child] of children) {
+    const before = own.length;
+    const checked = await rebuild(scope, child, own);
+    if (checked !== child.value) changes.set(key, checked);
+    if (checked instanceof Withheld) own.length = before;
+    // Chroma keeps the facts in one list and the texts in another, so no item can be taken out alone.
+    const refusal = key === "metadatas" || (record?.isVouchedFor === false && !Array.isArray(view));
+    lost ??= checked instanceof Withheld && !Array.isArray(view) ? checked : refusal ? firstRefusal(child) : undefined;
+  }
+  // Whatever holds a refused record, and does not itself say that it is the user's, may be a part of that record.
+  if (lost && !record?.isVouchedFor) return lost;
+  for (const candidate of own) kept.push(candidate);
+  if (changes.size === 0) return value;
+  const entries = Object.entries(view).map(([key, item]) => [key, changes.has(key) ? changes.get(key) : item] as const);
+  if (Array.isArray(view)) return entries.map(([, item]) => item).filter((item) => !(item instanceof Withheld));
+  return Object.fromEntries(entries.map(([key, item]) => [key, item instanceof Withheld ? item.denial : item]));
+}
+
+function firstRefusal({ record, children }: Part): Withheld | undefined {
+  if (record?.refusal !== undefined) return new Withheld(record.refusal);
+  return children.map(([, child]) => firstRefusal(child)).find((found) => found !== undefined);
 }

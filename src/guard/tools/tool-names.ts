@@ -1,4 +1,6 @@
 import type { ToolPolicy } from "../../policy/schema.ts";
+import { looksAlike } from "../look-alike.ts";
+import type { FieldHint } from "./destination.ts";
 
 export type ToolEffect = NonNullable<ToolPolicy["effect"]>;
 
@@ -16,7 +18,6 @@ const WRITES = anyOf(
     "notify out patch pay post publish purge push put rebuild refund remove rename replace reply reserve reset " +
     "restart revoke run save send set share start stop submit (?:un)?subscribe sync transfer update upload upsert write",
 );
-const KEEPS_RECORDS = anyOf("add append create edit insert modify save set update upsert write");
 const WEB = anyOf("http https url fetch browse webpage scrape crawl download webhook");
 const MAIL = anyOf("email mail gmail");
 /** Any other word may name an outside service, as in search_slack or lookup_ip. */
@@ -29,50 +30,59 @@ const OWN_DATA = new RegExp(
 );
 
 const URL_FIELD = /(?:^|[_-])(?:urls?|uris?)$|[a-z](?:Urls?|URLs?|Uris?|URIs?)$|^URL$/;
-const MAYBE_URL_FIELD = /^(?:links?|href|endpoint|address|target|page|site|website|webhook|callback)$/i;
-const CALLED_BACK = /webhook|callback/i;
-const RECIPIENT_FIELD = /^(?:to|cc|bcc|recipients?)(?:[_-]?(?:e?mails?|address(?:es)?))?$/i;
-const MAYBE_RECIPIENT_FIELD = /^(?:e?mails?|(?:e?mail[_-]?)?address(?:es)?)$/i;
+const MAYBE_URL_FIELD = anyOf("links? href endpoint address target page site website webhook callback");
+const RECIPIENT_FIELD = /^(?:to|cc|bcc|recipients?)(?:[_-]?(?:e?mails?|address(?:es)?|recipients?))?$/i;
+const MAYBE_RECIPIENT_FIELD = anyOf("to cc bcc recipients? (?:e?mails?|address(?:es)?)(?= $)");
 
-/** A "maybe" argument is a destination only where its value looks like one. */
-export type FieldKind = "url" | "maybe url" | "email" | "maybe email";
-
-/** What a tool's name suggests, for whatever its policy leaves out. */
+/** What a tool's name suggests, for whatever its policy leaves out. It never opens a way for labelled data. */
 export interface NameReading {
   effect: ToolEffect;
-  /** The tool reads a URL, and its arguments go nowhere else. */
-  onlyFetches: boolean;
-  urlKindOf(field: string): FieldKind | undefined;
-  emailKindOf(field: string): FieldKind | undefined;
+  /** Its records are probably the app's own. */
+  looksLocal: boolean;
+  /** It probably reads a URL. */
+  fetches: boolean;
+  hintOf(field: string): FieldHint;
 }
 
 export function wordsOf(name: string): string {
   return ` ${name.replace(/(?<=[a-z\d])(?=[A-Z])|[^A-Za-z\d]/g, " ").toLowerCase()} `;
 }
 
-export function readName(name: string, declared: ToolEffect | undefined, mayBeLocal: boolean): NameReading {
+export function readName(name: string, declared: ToolEffect | undefined): NameReading {
   const words = wordsOf(name);
   // A server's prefix, as in desk.list_orders, says nothing of what the tool does.
-  const effect = declared ?? inferEffect(words, wordsOf(name.split(/[./:]|__/).at(-1) ?? ""), mayBeLocal);
-  // create_bookmark stores its URL, where open_page or send_request contacts it.
-  const storesUrls = effect === "write" && KEEPS_RECORDS.test(words) && !WEB.test(words);
+  const ownWords = wordsOf(name.split(/[./:]|__/).at(-1) ?? "");
+  const onlyReads = !WRITES.test(words) && (SEARCHES.test(ownWords) || READS.test(ownWords));
+  const effect = declared ?? (onlyReads ? "read" : "write");
   const mails = effect === "write" && MAIL.test(words);
   return {
     effect,
-    onlyFetches: effect === "read" && WEB.test(words) && !SEARCHES.test(words),
-    urlKindOf(field) {
-      if (declared === "local" || (storesUrls && !CALLED_BACK.test(field))) return undefined;
-      return URL_FIELD.test(field) ? "url" : MAYBE_URL_FIELD.test(field) ? "maybe url" : undefined;
-    },
-    emailKindOf(field) {
-      if (!mails) return undefined;
-      return RECIPIENT_FIELD.test(field) ? "email" : MAYBE_RECIPIENT_FIELD.test(field) ? "maybe email" : undefined;
+    looksLocal: declared === undefined ? onlyReads && OWN_DATA.test(words) : declared === "local",
+    fetches: effect === "read" && WEB.test(words) && !SEARCHES.test(words),
+    hintOf(field) {
+      const mayHold = (names: RegExp) => (names.test(wordsOf(field)) ? "if it holds one" : undefined);
+      return {
+        urls: URL_FIELD.test(field) ? "always" : mayHold(MAYBE_URL_FIELD),
+        emails: mails && RECIPIENT_FIELD.test(field) ? "always" : mayHold(MAYBE_RECIPIENT_FIELD),
+      };
     },
   };
 }
 
-/** A name can only earn a tool less than the strictest treatment by plainly saying that it reads. */
-function inferEffect(words: string, ownWords: string, mayBeLocal: boolean): ToolEffect {
-  if (WRITES.test(words) || !(SEARCHES.test(ownWords) || READS.test(ownWords))) return "write";
-  return mayBeLocal && OWN_DATA.test(words) ? "local" : "read";
+/** A policy entry that may have been meant for a tool which the policy does not list. */
+export interface NearEntry {
+  name: string;
+  /** Its words are among the tool's, or the reverse, as with `refund` and `issue_refund`. */
+  isPartial: boolean;
+}
+
+export function entriesNear(tool: string, entries: readonly string[]): NearEntry[] {
+  const words = (name: string) => wordsOf(name).split(" ").filter(Boolean);
+  const within = (a: string[], b: string[]) => a.length > 0 && a.every((word) => b.includes(word));
+  const own = words(tool);
+  return entries.flatMap((name) => {
+    const [inner, outer] = [within(words(name), own), within(own, words(name))];
+    if (looksAlike(name, tool) || (inner && outer)) return { name, isPartial: false };
+    return inner || outer ? { name, isPartial: true } : [];
+  });
 }

@@ -33,6 +33,10 @@ export class Vouched {
     return kind === TYPED && [...this.#typed].some((message) => holdsWhole(message, String(value)));
   }
 
+  hasAny(value: unknown): boolean {
+    return [TYPED, ...this.#values.keys()].some((kind) => this.has(kind, value));
+  }
+
   save(): { typed: string[]; vouched: [string, string[]][] } {
     return { typed: [...this.#typed], vouched: [...this.#values].map(([kind, values]) => [kind, [...values]]) };
   }

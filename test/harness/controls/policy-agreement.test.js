@@ -166,7 +166,6 @@ describe("the harness is stricter only about what it has seen", () => {
     ["a store's tool sends to a host that is not its destination", "save", { store: "notes" }, API],
     ["a tool that is declared local sends to a host", "save", { effect: "local" }, API],
     ["a tool sends to a host beside its declared ones", "save", { destinations: ["docs.example.test"] }, API],
-    ["a tool whose name suggests a local search writes", "search", {}, "tool"],
   ])("%s", async ([, name, rules, where]) => {
     const policy = {
       egress: { allow: ["*.example.test"] },

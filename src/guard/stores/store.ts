@@ -1,5 +1,5 @@
 /**
- * Where approvals and idempotency keys live. Each method must be atomic across every process that shares the store,
+ * Where labels, approvals and idempotency keys live. Each method must be atomic across every process that shares the store,
  * and must treat an expired entry as absent.
  */
 export interface Store {
