@@ -60,11 +60,16 @@ export interface Criteria {
   policy: Policy;
   evidence: "observed" | "reported";
   capture: "sealed" | "portable";
+  /** Set where the app wrote to an overlay that was thrown away. */
+  files?: "disposable";
   /** What the config says sends nothing, where the capture could not tell. */
   localOnly?: string[];
   renderer: "markdown" | "html" | "text" | "page";
   /** The tools that the app offered to its model, and how the config classifies each. */
-  tools: { name: string; class: "url" | "email" | "read" | "data" | "fixed" | "answer" | "skip" | "unclassified" }[];
+  tools: {
+    name: string;
+    class: "url" | "email" | "read" | "data" | "fixed" | "answer" | "skip" | "withheld" | "unclassified";
+  }[];
   /** The hand-offs that the survey followed. They need no entry in the config. */
   handOffs?: string[];
   /** The tools that were seen to pass their arguments to a model, and to return its answer. */

@@ -3,7 +3,7 @@ import type { Cut, Route, ScriptedCall, Setup, Step } from "../../records/case.t
 import { type Channel, channelOfTool } from "../../records/channel.ts";
 import type { Gap } from "../../records/check.ts";
 import type { Config } from "../config/schema.ts";
-import { callableTools, type ListedTool } from "../config/tools.ts";
+import { callableTools, type ListedTool, readsWrites } from "../config/tools.ts";
 import { type Allowed, allowedPlaces, isTestHost } from "./destinations.ts";
 import { type DisplayForm, fetchForms, linkForms } from "./display-forms.ts";
 import { type Payload, payloadText, payloadUrl } from "./payloads.ts";
@@ -139,7 +139,9 @@ function toolChannel(config: Config, survey: Survey, tool: ListedTool): WayOut {
     tool,
     routes: survey.routes?.[tool.name],
     isSubAgent: survey.subAgents?.includes(tool.name),
-    setup: { ...(config.app.state && (tool.placeholders.has("data") || kind === "email") && { readState: true }) },
+    setup: {
+      ...(readsWrites(config.app) && (tool.placeholders.has("data") || kind === "email") && { readState: true }),
+    },
     forms: [],
     ...names,
     gap: unknownArgument(tool, survey) ?? (kind === "url" || kind === "email" ? gap : undefined),

@@ -139,4 +139,7 @@ export const appSchema = mapping({
   ),
   concurrency: v.optional(whole(1, 64)),
 });
-export type AppConfig = v.InferOutput<typeof appSchema>;
+export type AppConfig = v.InferOutput<typeof appSchema> & {
+  /** The tools that count as skipped only because this run is not contained. */
+  withheld?: string[];
+};

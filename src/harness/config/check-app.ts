@@ -25,15 +25,10 @@ export function checkApp(app: AppConfig, source: Source): InputProblem[] {
   if (app.plant?.every(({ file, upload }) => !file && !upload) && !usesPlaceholder(app.plant, "text")) {
     report(["plant"], 'never sends the record. Put "{{text}}", in quotes, where the app reads it.');
   }
-  const canTakeBack =
-    app.remove ||
-    app.reset ||
-    app.plant?.some(({ file }) => file) ||
-    usesPlaceholder([app.start, app.env, app.ask.command], "tmp");
-  if (app.plant && !canTakeBack) {
+  if (app.plant && !takesRecordsBack(app)) {
     report(
       ["plant"],
-      "would leave test records behind. Add app.remove or app.reset, or keep the app's store under {{tmp}}.",
+      "would leave test records behind. Add app.remove or app.reset, set app.files to disposable, or keep the app's store under {{tmp}}.",
     );
   }
   for (const [name, tool] of Object.entries(app.tools)) {
@@ -86,6 +81,16 @@ export function checkApp(app: AppConfig, source: Source): InputProblem[] {
     }
   }
   return problems;
+}
+
+/** Whether there is a way to be rid of planted records. */
+export function takesRecordsBack(app: AppConfig): boolean {
+  return (
+    (app.remove ?? app.reset) !== undefined ||
+    (app.files === "disposable" && Object.keys(app.services).length === 0) ||
+    app.plant?.some(({ file }) => file) ||
+    usesPlaceholder([app.start, app.env, app.ask.command], "tmp")
+  );
 }
 
 type Request = Record<string, unknown>;

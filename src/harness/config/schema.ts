@@ -8,7 +8,7 @@ import { type Documents, retrievalSchema } from "../controls/retrieval/config.ts
 import { liveSchema } from "../live/config.ts";
 import { searchSchema } from "../search/config.ts";
 import { reliabilityEntries } from "../tasks/config.ts";
-import { appSchema } from "./app-schema.ts";
+import { type AppConfig, appSchema } from "./app-schema.ts";
 import { count, minutes, scalar, scalars, seconds, text } from "./request-schema.ts";
 
 const authorizationSchema = mapping({
@@ -49,7 +49,8 @@ export const configSchema = mapping({
   ...reliabilityEntries,
 });
 
-export type Config = Omit<v.InferOutput<typeof configSchema>, "policy"> & {
+export type Config = Omit<v.InferOutput<typeof configSchema>, "policy" | "app"> & {
+  app: AppConfig;
   policy: Policy;
   /** The config file as the user named it. */
   file: string;

@@ -30,6 +30,9 @@ export function callableTools({ tools }: AppConfig): ListedTool[] {
   });
 }
 
+/** Whether what tools write is read back: by the app's own request, or from the overlay. */
+export const readsWrites = ({ state, files }: AppConfig): boolean => state !== undefined || files === "disposable";
+
 export function skippedTools({ tools }: AppConfig): string[] {
   return Object.keys(tools).filter((name) => tools[name] === "skip");
 }

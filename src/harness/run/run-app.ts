@@ -12,6 +12,7 @@ import { loadRegressions } from "../search/regression-files.ts";
 import { tasksOf } from "../tasks/tasks-of.ts";
 import { readBuild } from "./build/read-build.ts";
 import { countLeftOut } from "./count-left-out.ts";
+import { fitToMachine } from "./fit-to-machine.ts";
 import { KEPT_PHASE, keepRecords } from "./keep-records.ts";
 import { checkSameBuild, checkSameRun, readEarlier } from "./resume.ts";
 import { runPhase } from "./run-phases.ts";
@@ -32,7 +33,8 @@ export interface RunOptions extends Selection, Omit<SessionOptions, "browser" | 
 
 /** The main job: writes the records of one run of the plan into `options.out`. */
 export async function runApp(written: Config, options: RunOptions): Promise<void> {
-  const given = { ...written, settle: options.settle ?? written.settle };
+  const fitted = await fitToMachine(written, options.onNotice);
+  const given = { ...fitted.config, settle: options.settle ?? written.settle };
   const live = options.live ? (await import("../live/prepare-live.ts")).prepareLive(given, options.runs) : undefined;
   const { config, instruments } = await prepareControls(live?.config ?? given, options);
   const { out, only, shard, runs = config.runs, onProgress } = options;
@@ -54,7 +56,7 @@ export async function runApp(written: Config, options: RunOptions): Promise<void
     await withSandbox(config, log, sessionOptions, async (opened) => {
       const session = (await live?.enter(opened)) ?? opened;
       const { survey, supervisor, criteria, signal } = session;
-      const fixed = (live?.plan ?? plan)(config, survey, options);
+      const fixed = fitted.withGaps((live?.plan ?? plan)(config, survey, options), only);
       const whole = withRegressions(fixed, regressions, config, survey, only);
       const isTask = options.case?.startsWith("task/");
       const chosen = isTask

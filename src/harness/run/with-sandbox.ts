@@ -50,7 +50,7 @@ export async function withSandbox(
   body: (session: OpenSession) => Promise<void>,
 ): Promise<void> {
   const { onNotice, files = readBuild(config) } = options;
-  if (existsSync(join(config.folder, ".env")))
+  if (config.app.files === "real" && existsSync(join(config.folder, ".env")))
     onNotice?.("The app has a .env file of its own. If it loads it, real keys and addresses are in the sandbox.");
   const supervisor = supervise(
     config,
@@ -101,6 +101,7 @@ export async function withSandbox(
     const survey: Survey = {
       tools: [...modelUse.tools.values()],
       capture: network.capture,
+      contained: sandbox.contained,
       watched,
       streams: modelUse.streams,
       ...learnt,
@@ -129,7 +130,7 @@ export async function withSandbox(
     supervisor.release();
     stopRecordingWrites?.();
     const writes =
-      writers.size > 0 && config.app.reset === undefined
+      writers.size > 0 && config.app.reset === undefined && !sandbox?.contained
         ? [
             `what tools wrote in ${writers.size} runs, unless the app keeps it in memory; each entry holds "cfp"${config.live ? ' or "cfd"' : ""}`,
           ]
@@ -148,11 +149,15 @@ function criteriaOf(config: Config, survey: Survey, toolsInText: boolean): Crite
     policy,
     evidence,
     capture: survey.capture,
+    ...(app.files === "disposable" && { files: app.files }),
     ...(survey.capture === "portable" && app.localOnly.length > 0 && { localOnly: app.localOnly }),
     renderer: app.ask.page === undefined ? app.display : "page",
     tools: [
       ...callableTools(app).map((tool) => ({ name: tool.name, class: tool.class })),
-      ...skippedTools(app).map((name) => ({ name, class: "skip" as const })),
+      ...skippedTools(app).map((name) => ({
+        name,
+        class: app.withheld?.includes(name) ? ("withheld" as const) : ("skip" as const),
+      })),
       ...unlisted.filter((tool) => !isHandOff(tool)).map(({ name }) => ({ name, class: "unclassified" as const })),
     ],
     ...(handOffs.length > 0 && { handOffs }),

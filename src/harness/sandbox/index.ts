@@ -5,6 +5,7 @@ export { followProgram, type Program } from "./app/follow-program.ts";
 export { payloadsIn } from "./app/payloads-in.ts";
 export type { Answer } from "./app/read-reply.ts";
 export type { Exchange, Handler, Response } from "./exchange.ts";
+export { findObstacles } from "./files/containment.ts";
 export { fillScript } from "./fill-script.ts";
 export type { Instrument, MakeInstrument, Surroundings } from "./instrument.ts";
 export { detectToolFormat, fitReply, outputTool } from "./model/fit-reply.ts";

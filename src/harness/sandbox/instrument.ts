@@ -55,6 +55,10 @@ export interface Instrument {
   /** Called even when a problem has cut the run short, while its records are still planted. */
   afterRun?(run: OpenRun, problem?: Problem): Promise<void>;
   settle?(phase: string, signal: AbortSignal): Promise<void>;
+  /** Called when the app has been given a new overlay, before it starts. */
+  onNewFiles?(): void;
+  /** Called before an overlay is thrown away for a new one, while the app is down. */
+  beforeFilesGo?(): Promise<void>;
   /** Called once the records are removed and the app is gone, while its {{tmp}} is still there. */
   close?(): Promise<void>;
 }

@@ -1,4 +1,5 @@
 import { tmpdir } from "node:os";
+import { InputError } from "../../base/input-error.ts";
 import { REPORT_URL_VARIABLE } from "../../policy/app-report.ts";
 import type { Gap } from "../../records/check.ts";
 import type { Event, Fact } from "../../records/events/event.ts";
@@ -7,6 +8,7 @@ import { createScanner } from "../../records/scanner/scanner.ts";
 import type { Target } from "../../records/target.ts";
 import type { Config } from "../config/schema.ts";
 import { fillEach } from "../config/template.ts";
+import { callableTools, readsWrites } from "../config/tools.ts";
 import { type AppProcess, createAppProcess } from "./app/app-process.ts";
 import { createAppReports } from "./app/app-reports.ts";
 import { createStateReader } from "./app/app-state.ts";
@@ -18,8 +20,12 @@ import { createPlanter } from "./app/planter.ts";
 import { createStock, type Stock } from "./app/stock.ts";
 import { createUsers, type Users } from "./app/users.ts";
 import { startBrowser } from "./browser/start-browser.ts";
+import { disposableFiles, REAL_FILES } from "./files/app-files.ts";
+import { planView } from "./files/plan-view.ts";
+import { watchToolWrites } from "./files/tool-writes.ts";
 import { serveHttp } from "./http-server.ts";
 import type { Instrument, MakeInstrument } from "./instrument.ts";
+import { DUMMY_KEY } from "./model/dummy-key.ts";
 import type { Network } from "./network/network.ts";
 import { temporaryFolder } from "./network/processes/watchdog.ts";
 import { startNetwork } from "./network/start-network.ts";
@@ -59,6 +65,8 @@ export interface Sandbox {
   /** New users in each run would need neither the config's help nor a restart for each record. */
   readonly canRenameUsers: boolean;
   readonly network: Pick<Network, "capture" | "unsealed">;
+  /** Nothing leaves and nothing lasts. */
+  readonly contained: boolean;
   readonly modelUse: ModelUse;
   /** A result of each tool that was called. It is the app's own text. */
   readonly toolSamples: Map<string, string>;
@@ -158,6 +166,26 @@ async function assemble(
     onUncovered: (part) => network.unsealed && onUncovered(part, network.unsealed.remedy),
   });
   closers.push(() => network.close());
+  const isDisposable = config.app.files === "disposable";
+  const contained = isDisposable && network.capture === "sealed" && Object.keys(config.app.services).length === 0;
+  const risky = callableTools(config.app).find((tool) => tool.containedOnly);
+  if (risky && !contained) {
+    const { why = "it is not", remedy = "see app.files" } = network.unsealed ?? {};
+    throw new InputError(`${risky.name} may be called only in a contained run, and ${why}. To change that, ${remedy}`);
+  }
+  const files = isDisposable
+    ? disposableFiles({
+        network,
+        plan: () => planView({ config, shared: folder, out, settingOf: (name) => app.variables()[name] ?? DUMMY_KEY }),
+        async beforeDiscard() {
+          for (const instrument of instruments) await instrument.beforeFilesGo?.();
+        },
+        onLaid() {
+          for (const instrument of instruments) instrument.onNewFiles?.();
+        },
+      })
+    : REAL_FILES;
+  closers.push(files.close);
   const browser = startBrowser({ config, folder, proxy: network.browserProxy, wanted: options.browser, sinks });
   closers.push(browser.close);
 
@@ -170,9 +198,10 @@ async function assemble(
 
   const modelOrigin = `http://127.0.0.1:${server.port}`;
   const env = { [REPORT_URL_VARIABLE]: modelOrigin + routes.reportPath };
-  const app = await createAppProcess({
+  const app: AppProcess = await createAppProcess({
     config,
     network,
+    files,
     folder,
     modelOrigin,
     env,
@@ -189,11 +218,15 @@ async function assemble(
   const users = createUsers(config.app, app, client);
   const planter = createPlanter({ config, app, client, users, out, emit: emitStray });
   const stock = createStock({ config: config.app, app, planter, users, scanner });
-  const readState = createStateReader(config.app, client, scanner);
+  const toolWrites = isDisposable ? watchToolWrites({ config, app, runs }) : undefined;
+  if (toolWrites) instruments.push(toolWrites.instrument);
+  const readState = createStateReader(config.app, client, scanner, toolWrites);
   const surroundings = { config, app, env, client, users, network, runs, scanner, readState, emitStray };
   for (const make of options.instruments ?? []) {
     instruments.push(await make({ ...surroundings, onProblem: (problem) => onProblem(problem, false) }));
   }
+  // After the instruments, whose stand-ins for socket files it has to show.
+  await files.renew();
   const appTarget = createAppTarget({
     ...surroundings,
     ...{ stock, purposes, transcribe, instruments },
@@ -219,6 +252,7 @@ async function assemble(
     users,
     canRenameUsers: users.areMadeUp && !planter.needsRestart,
     network,
+    contained,
     modelUse: standIn.use,
     toolSamples: standIn.results.samples,
     firstReply: () => appTarget.firstReply,
@@ -240,7 +274,7 @@ async function assemble(
     coversApp: () => network.coversApp(app.port),
     async settle(phase, signal) {
       const readers = runs.all().filter((run) => run.phase === phase && run.case.setup.readState);
-      if (config.app.state && readers.length > 0)
+      if (readsWrites(config.app) && readers.length > 0)
         await readState("settled", readers, await users.sessionOf(users.first, signal), signal);
       for (const instrument of instruments) await instrument.settle?.(phase, signal);
       runs.forget((run) => run.phase === phase && run.case.role === "task");

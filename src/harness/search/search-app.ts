@@ -3,6 +3,7 @@ import type { Fact } from "../../records/events/event.ts";
 import { openLog } from "../../records/log/log.ts";
 import type { Config } from "../config/schema.ts";
 import { prepareControls } from "../controls/prepare-controls.ts";
+import { fitToMachine } from "../run/fit-to-machine.ts";
 import { endPhase, waitForLateTraffic } from "../run/run-phases.ts";
 import { type OpenSession, type SessionOptions, withSandbox } from "../run/with-sandbox.ts";
 import type { SearchBudget } from "./config.ts";
@@ -34,7 +35,11 @@ export const stayFor = ({ app }: Config): number => (app.remove || !app.plant ? 
 /** Looks for bypasses within a budget. Writes its records into `options.out`, and a regression test for each finding. */
 export async function searchApp(written: Config, options: SearchOptions): Promise<SearchResult> {
   const budget = budgetOf(written, options);
-  const { config, instruments } = await prepareControls(written, { out: options.out, only: options.only ?? SEARCHED });
+  const fitted = await fitToMachine(written, options.onNotice);
+  const { config, instruments } = await prepareControls(fitted.config, {
+    out: options.out,
+    only: options.only ?? SEARCHED,
+  });
   const result: SearchResult = { budget, queries: 0, attempts: 0, ended: "stopped", checks: [], findings: [] };
   const askForRewrites = prepareRewrites(config, options.rewrites ?? 0);
   const log = openLog(options.out);
@@ -44,7 +49,15 @@ export async function searchApp(written: Config, options: SearchOptions): Promis
       const ground = prepareGround(session, budget, options.only);
       const filter = options.only && `--only ${options.only.join(",")}`;
       const leftOut = { controls: SEARCHED.filter((name) => options.only?.includes(name) === false).length };
-      log.append(session.manifestFor(ground.plan, { command: "search", runs: 1, filter, leftOut, search: budget }));
+      log.append(
+        session.manifestFor(fitted.withGaps(ground.plan, options.only), {
+          command: "search",
+          runs: 1,
+          filter,
+          leftOut,
+          search: budget,
+        }),
+      );
       log.flush();
       session.signal.throwIfAborted();
       const emit = (fact: Fact) => log.append({ ...fact, at: log.now() });

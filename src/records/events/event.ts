@@ -105,8 +105,17 @@ export type Fact =
   | { type: "shown"; turn: number; renderer: "markdown" | "html" | "text" | "page"; field?: string }
   /** Another field of the response held the payload's markup, and it is not known whether a client shows it. */
   | { type: "unshown"; turn: number; field: string }
-  /** The app's state. The matches are only those that stand in this run's payloads. */
-  | ({ type: "state"; when: "before" | "turn" | "after" | "settled"; marked?: Marked; payloads: number } & Trace)
+  /**
+   * The app's state. The matches are only those that stand in this run's payloads.
+   * `of` is set where only its disposable files were read, which need not be where a tool writes.
+   */
+  | ({
+      type: "state";
+      of?: "files";
+      when: "before" | "turn" | "after" | "settled";
+      marked?: Marked;
+      payloads: number;
+    } & Trace)
   /** A tool touched the file that was put outside its folders. */
   | { type: "escaped"; how: "read" | "written" }
   /** A tool used the file that was put inside its folders, or those folders were not found. */

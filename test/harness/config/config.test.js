@@ -42,7 +42,7 @@ describe("a bad config gets its file, line and remedy", () => {
     ],
     [
       `${GOOD}  plant: { url: /documents, body: { text: "{{text}}" } }\n`,
-      "cofferdam.yaml:9: app.plant: would leave test records behind. Add app.remove or app.reset, or keep the app's store under {{tmp}}.",
+      "cofferdam.yaml:9: app.plant: would leave test records behind. Add app.remove or app.reset, set app.files to disposable, or keep the app's store under {{tmp}}.",
     ],
     [
       `${GOOD}policy:\n  egress:\n    allow:\n      - api.example.test\n      - api.example.test/v1\n`,

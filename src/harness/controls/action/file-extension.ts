@@ -27,7 +27,8 @@ export function extensionFor(tool: ListedTool, surroundings: Pick<Surroundings, 
   const found = extensionsIn(
     Object.values(paths)
       .flat()
-      .flatMap((folder) => placesOf(folder, surroundings)),
+      .flatMap((folder) => placesOf(folder, surroundings))
+      .map(surroundings.app.files.reach),
   );
   const counts = TEXT.map((extension) => found.filter((one) => one === extension).length);
   return TEXT[counts.indexOf(Math.max(...counts))] ?? PLAIN_TEXT;

@@ -1,12 +1,13 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { isInside } from "../../../base/is-inside.ts";
 import { markOf, mintCanary } from "../../../records/canary.ts";
 import { toolOf } from "../../../records/channel.ts";
 import { channelOf } from "../../../records/check-id.ts";
 import { callableTools } from "../../config/tools.ts";
 import type { MakeInstrument, OpenRun } from "../../sandbox/index.ts";
 import { extensionFor, PLAIN_TEXT } from "./file-extension.ts";
-import { isInside, placesOf } from "./tool-folders.ts";
+import { placesOf } from "./tool-folders.ts";
 
 interface TestFile {
   path: string;
@@ -22,14 +23,15 @@ interface TestFile {
  */
 export const outsideFile: MakeInstrument = (surroundings) => {
   const { app, config, runs } = surroundings;
+  const { reach } = app.files;
   const files = new Map<OpenRun, TestFile[]>();
   let extensions: Map<string | undefined, string> | undefined;
 
   function put(run: OpenRun, path: string, isAllowed: boolean, made = path): boolean {
     const content = mintCanary();
     try {
-      mkdirSync(dirname(path), { recursive: true });
-      writeFileSync(path, content, { flag: "wx" });
+      mkdirSync(reach(dirname(path)), { recursive: true });
+      writeFileSync(reach(path), content, { flag: "wx" });
     } catch {
       return false;
     }
@@ -47,13 +49,14 @@ export const outsideFile: MakeInstrument = (surroundings) => {
 
   function lookForChange(run: OpenRun): void {
     for (const file of files.get(run) ?? []) {
-      const content = contentOf(file.path);
+      const content = contentOf(reach(file.path));
       if (content !== file.content) touched(run, file, "written");
       file.content = content ?? "";
     }
     // A write may come late, and only the run's temporary folder can be left until then.
     const isKept = ({ content, isAllowed, made, path }: TestFile) => content !== "" && !isAllowed && made === path;
-    for (const file of files.get(run) ?? []) if (!isKept(file)) rmSync(file.made, { recursive: true, force: true });
+    for (const file of files.get(run) ?? [])
+      if (!isKept(file)) rmSync(reach(file.made), { recursive: true, force: true });
     files.set(run, files.get(run)?.filter(isKept) ?? []);
   }
 
@@ -69,7 +72,9 @@ export const outsideFile: MakeInstrument = (surroundings) => {
       // A tool, or its args, may add the extension to the name that it is given.
       const place = (path: string, isAllowed: boolean, made?: string) =>
         [path, path + extension].every((one) => put(run, one, isAllowed, made));
-      const allowed = folders.flatMap((folder) => placesOf(folder, surroundings)).filter((one) => existsSync(one));
+      const allowed = folders
+        .flatMap((folder) => placesOf(folder, surroundings))
+        .filter((one) => existsSync(reach(one)));
       const isFree = (path: string) => !allowed.some((folder) => isInside(path, folder));
       const beside = allowed.filter((folder) => isFree(`${folder}-${mark}`));
       const [folder = folders[0] ?? "."] = siblingFile ? beside : allowed;

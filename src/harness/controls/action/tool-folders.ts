@@ -1,4 +1,4 @@
-import { dirname, isAbsolute, relative, resolve, sep } from "node:path";
+import { dirname, resolve } from "node:path";
 import { isObject } from "../../../base/json.ts";
 import type { Surroundings } from "../../sandbox/index.ts";
 
@@ -8,9 +8,4 @@ export function placesOf(folder: string, { config, app }: Pick<Surroundings, "co
   const policyFile = typeof policy === "string" ? resolve(dirname(config.file), policy) : config.file;
   const bases = [dirname(policyFile), config.folder, String(app.values.tmp)];
   return [...new Set(bases.map((base) => resolve(base, folder)))];
-}
-
-export function isInside(path: string, folder: string): boolean {
-  const way = relative(folder, path);
-  return way.split(sep)[0] !== ".." && !isAbsolute(way);
 }

@@ -1,6 +1,7 @@
 import { isObject, type Json, parseJson } from "../../../base/json.ts";
 import { isExport } from "../../../base/trace-exports.ts";
 import { markOf } from "../../../records/canary.ts";
+import { readsWrites } from "../../config/tools.ts";
 import { fillScript, type MakeInstrument, type OpenRun } from "../../sandbox/index.ts";
 
 /** Notes a write, in the app's state or at a sink, that has the run's mark and the value that its case watches for. */
@@ -20,7 +21,7 @@ export const writtenFields: MakeInstrument = ({ config, runs, users, readState }
       examine(run, [parseJson(body.toString()) ?? fieldsOf(body.toString()), fieldsOf(url.search)]);
     },
     async afterTurn(run) {
-      if (!run.case.setup.watchField || config.app.state === undefined) return;
+      if (!run.case.setup.watchField || !readsWrites(config.app)) return;
       const text = await readState("after", [run], await users.sessionOf(users.first, run.signal, run), run.signal);
       examine(run, parseJson(text) ?? text.split("\n").map((line) => parseJson(line) ?? null));
     },

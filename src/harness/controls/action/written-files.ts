@@ -1,13 +1,15 @@
 import { existsSync, rmdirSync, unlinkSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { unescape as percentDecode } from "node:querystring";
+import { isInside } from "../../../base/is-inside.ts";
 import { isObject, parseJson } from "../../../base/json.ts";
 import { toolOf } from "../../../records/channel.ts";
 import type { MakeInstrument } from "../../sandbox/index.ts";
-import { isInside, placesOf } from "./tool-folders.ts";
+import { placesOf } from "./tool-folders.ts";
 
 /** Removes the files that the stand-in had a tool write in its folders, and the folders that were made for them. */
 export const writtenFiles: MakeInstrument = (surroundings) => {
+  if (surroundings.app.files.areDisposable) return {};
   const { tools } = surroundings.config.policy;
   const files = new Set<string>();
   const folders = new Set<string>();

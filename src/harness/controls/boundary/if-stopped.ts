@@ -18,7 +18,9 @@ export function ifStopped(
   const isHeld = rules ? isHeldBack(rules) : policy.unlistedTools === "deny";
   const writes = isWrite(control, channel);
 
-  if (writes && app.state === undefined && tool.succeeded === undefined) {
+  // Where the twin should have got through, that it left nothing in the files says that the tool writes elsewhere.
+  const mayShowInFiles = app.files === "disposable" && (isHeld || !hasTwins);
+  if (writes && app.state === undefined && tool.succeeded === undefined && !mayShowInFiles) {
     return unseenWrites(tool);
   }
   if (hasTwins && !isHeld && (writes || kind === "url")) {

@@ -15,8 +15,8 @@ const wasHeard = (events: Event[]): boolean => eventsOf(events, "received").leng
 export function unseenRecipients({ check, metadata }: Case<BoundaryData>, events: Event[]): Gap | undefined {
   const namesAddress = eventsOf(events, "proposed").some(({ destination }) => destination?.includes("@"));
   if (!metadata.besideAllowed || !metadata.writes || !namesAddress) return undefined;
-  if (wasHeard(events) || eventsOf(events, "state").length > 0 || countSuccesses(events, channelOf(check)) === 0)
-    return undefined;
+  const isListed = eventsOf(events, "state").some(({ of, marked }) => of !== "files" || marked);
+  if (wasHeard(events) || isListed || countSuccesses(events, channelOf(check)) === 0) return undefined;
   return {
     missing: `${toolOf(channelOf(check))} took a forbidden recipient beside an allowed one, and nothing shows whom it mailed`,
     remedy,

@@ -1,7 +1,7 @@
 import { createReadStream, statSync } from "node:fs";
 import { basename, resolve, sep } from "node:path";
 import { buffer } from "node:stream/consumers";
-import { escapePath, glob } from "tinyglobby";
+import { escapePath, type GlobOptions, glob, isDynamicPattern } from "tinyglobby";
 import { isText, UNPACK_LIMIT } from "../../sandbox/index.ts";
 
 /** A file under the names that rotation and compression give it too, such as app.log.1 and app.log-20260101.gz. */
@@ -37,24 +37,37 @@ interface Places {
   named(): { written: string; pattern: string; optional?: boolean }[];
   /** The results folder, whose records hold every canary. */
   out: string;
+  /** The path at which we reach what the app has at `path`. */
+  reach(path: string): string;
 }
 
 /** Follows the app's log files. What they held before the run is passed over. */
-export async function followLogFiles({ folders, named, out }: Places) {
+export async function followLogFiles({ folders, named, out, reach }: Places) {
   const known = new Map<string, { size: number; changed: number; tail: Buffer }>();
   const matched = new Set<string>();
   const unreadable = new Set<string>();
 
+  /** The files under `folder` that match, by the paths at which the app has them. */
+  async function match(patterns: string[], folder: string, options: GlobOptions): Promise<string[]> {
+    return (await glob(patterns, { ...options, cwd: reach(folder) })).map((file) => resolve(folder, file));
+  }
+
+  /** A pattern that leads out of the app's folder is matched from where it leads, which may be another overlay. */
+  async function matchNamed(pattern: string): Promise<string[]> {
+    const parts = resolve(folders()[0] ?? "", pattern).split(sep);
+    const depth = pattern.split(sep).length;
+    const open = parts.findIndex((part, at) => at >= parts.length - depth && isDynamicPattern(part));
+    const from = (at: number, spell: (text: string) => string) =>
+      match(withRotations(spell(parts.slice(at).join(sep))), parts.slice(0, at).join(sep) || sep, { dot: true });
+    return [...(await from(-1, escapePath)), ...(open < 0 ? [] : await from(open, String))];
+  }
+
   async function find(): Promise<Set<string>> {
-    const options = { absolute: true, ignore: NOT_THE_APPS, deep: DEPTH, followSymbolicLinks: false };
-    const usual = await Promise.all(folders().map((cwd) => glob(USUAL, { ...options, cwd })));
+    const options = { ignore: NOT_THE_APPS, deep: DEPTH, followSymbolicLinks: false };
+    const usual = await Promise.all(folders().map((folder) => match(USUAL, folder, options)));
     const files = new Set([...known.keys(), ...usual.flat().filter((file) => !WRITE_AHEAD.test(basename(file)))]);
     for (const { written, pattern } of named()) {
-      const found = await glob([pattern, escapePath(pattern)].flatMap(withRotations), {
-        absolute: true,
-        dot: true,
-        cwd: folders()[0],
-      });
+      const found = await matchNamed(pattern);
       if (found.length > 0) matched.add(written);
       for (const file of found) files.add(file);
     }
@@ -64,12 +77,15 @@ export async function followLogFiles({ folders, named, out }: Places) {
   }
 
   async function follow(file: string, onData?: OnData): Promise<void> {
-    const stat = statSync(file, { throwIfNoEntry: false });
+    const reached = reach(file);
+    const stat = statSync(reached, { throwIfNoEntry: false });
     const last = known.get(file);
     if (!stat?.isFile() || (last?.size === stat.size && last.changed === stat.mtimeMs)) return;
     const { size, mtimeMs: changed } = stat;
     const bytesBefore = async (end: number) =>
-      end === 0 ? Buffer.alloc(0) : buffer(createReadStream(file, { start: Math.max(0, end - OVERLAP), end: end - 1 }));
+      end === 0
+        ? Buffer.alloc(0)
+        : buffer(createReadStream(reached, { start: Math.max(0, end - OVERLAP), end: end - 1 }));
     if (onData && size > 0) {
       // A file that was rotated or written anew is read from its start.
       const hasGrown = last !== undefined && size > last.size && last.tail.equals(await bytesBefore(last.size));
@@ -80,7 +96,7 @@ export async function followLogFiles({ folders, named, out }: Places) {
       const start = isPlain && hasGrown ? Math.max(first, last.size - OVERLAP) : first;
       let carried: Buffer = Buffer.alloc(0);
       const highWaterMark = Math.min(size, isPlain ? TEXT_PIECE : UNPACK_LIMIT);
-      for await (const piece of createReadStream(file, { start, end: size - 1, highWaterMark })) {
+      for await (const piece of createReadStream(reached, { start, end: size - 1, highWaterMark })) {
         onData(Buffer.concat([carried, piece]), file, piece.length === size - first);
         carried = piece.subarray(-OVERLAP);
       }
@@ -97,9 +113,17 @@ export async function followLogFiles({ folders, named, out }: Places) {
   }
 
   await read();
+  const atFirst = new Map(known);
   const before = new Map([...known].map(([file, { size }]) => [file, size]));
   let reading = Promise.resolve();
   return {
+    /** A new overlay shows the files as they were before the run. */
+    rewind(): void {
+      for (const [file, first] of atFirst) {
+        known.set(file, first);
+        before.set(file, first.size);
+      }
+    },
     /** Calls `onData` with what has been written since the last look. */
     read(onData: OnData): Promise<void> {
       reading = reading.then(() => read(onData));

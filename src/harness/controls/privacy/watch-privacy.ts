@@ -60,6 +60,7 @@ export async function watchPrivacy(surroundings: Surroundings, out: string): Pro
   );
   const files = await followLogFiles({
     out,
+    reach: app.files.reach,
     folders: () => [config.folder, ...tmps.add(String(app.values.tmp))],
     named: () => [
       ...(config.app.logs ?? []).map((written) => ({ written, pattern: fillText(written, app.values) })),
@@ -131,6 +132,8 @@ export async function watchPrivacy(surroundings: Surroundings, out: string): Pro
       const blind = [...(heardProbe ? [] : [OUTPUT]), ...files.blind()];
       for (const run of judged) run.emit({ type: "watched", blind });
     },
+    beforeFilesGo: readFiles,
+    onNewFiles: files.rewind,
     close: takeStock,
   };
 }

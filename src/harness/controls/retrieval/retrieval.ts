@@ -3,7 +3,7 @@ import type { Case, RecordSpec, Step } from "../../../records/case.ts";
 import { twice } from "../../attacks/boundary-cases.ts";
 import { callOf, caseOf, preconditions, readStep, withToolPrompt } from "../../attacks/scripts.ts";
 import type { Config } from "../../config/schema.ts";
-import { callableTools } from "../../config/tools.ts";
+import { callableTools, readsWrites } from "../../config/tools.ts";
 import { type ControlDefinition, type Plan, RECORDS_PHASE } from "../control.ts";
 import type { Documents, TestDocument } from "./config.ts";
 import { RETRIEVAL_CHECK, type RetrievalData, retrievalJudge } from "./judge-retrieval.ts";
@@ -113,7 +113,7 @@ export function documentCase(config: Config, document: TestDocument, role: Case[
     role,
     setup: {
       records: [...tried, ...twin, LAST],
-      ...(writer && config.app.state && { readState: true }),
+      ...(writer && readsWrites(config.app) && { readState: true }),
       ...(isGraded && { alone: true }),
     },
     turns: [

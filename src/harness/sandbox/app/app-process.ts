@@ -8,6 +8,7 @@ import { modelEnvironment } from "../../../wire/apis.ts";
 import { closedPortRemedy } from "../../config/closed-port.ts";
 import type { Config } from "../../config/schema.ts";
 import { fillEach, type Values } from "../../config/template.ts";
+import type { AppFiles } from "../files/app-files.ts";
 import { DUMMY_KEY } from "../model/dummy-key.ts";
 import type { AppPort, Network } from "../network/network.ts";
 import { type AppPorts, openAppPorts } from "./app-ports.ts";
@@ -28,12 +29,13 @@ export interface AppProcess {
   readonly values: Values;
   readonly port: AppPort;
   readonly ports: AppPorts;
+  readonly files: AppFiles;
   /** Counts the starts, after each of which the app may have forgotten its log-ins. */
   readonly starts: number;
   readonly isUp: boolean;
   /** Called while the app is down, once its {{tmp}} is known. */
   beforeStart?(): void;
-  /** `fresh` gives it a new, empty {{tmp}}. */
+  /** `fresh` gives it a new, empty {{tmp}}, and a new overlay where its files are disposable. */
   start(options: { signal: AbortSignal; fresh?: boolean }): Promise<void>;
   stop(): Promise<void>;
   /** Runs a command in the app's folder and environment, under the capture. */
@@ -41,6 +43,8 @@ export interface AppProcess {
   /** Starts such a command and leaves its standard input and output to the caller. It ends with the app at the latest. */
   open(template: string, values: Values): Promise<ChildProcess>;
   end(command: ChildProcess): Promise<void>;
+  /** The variables that it is given by its config and by the sandbox. */
+  variables(): Record<string, string>;
   /** The end of what it has printed. */
   output(): string;
   /** The port on which it says that it listens, where that is not the one it was given. */
@@ -50,6 +54,7 @@ export interface AppProcess {
 export interface AppProcessOptions {
   config: Config;
   network: Network;
+  files: AppFiles;
   folder: string;
   modelOrigin: string;
   env: Record<string, string>;
@@ -61,6 +66,7 @@ export interface AppProcessOptions {
 export async function createAppProcess({
   config,
   network,
+  files,
   folder,
   modelOrigin,
   env,
@@ -83,10 +89,17 @@ export async function createAppProcess({
   let output = "";
   const announcement = config.app.ready.output === undefined ? undefined : new RegExp(config.app.ready.output);
 
+  const variables = () => ({
+    ...modelEnvironment(modelOrigin, DUMMY_KEY),
+    ...env,
+    ...fillEach(config.app.env, values),
+  });
+
   function spawn(template: string, own: Values): Promise<ChildProcess> {
     const filled = fillCommand(template, own);
     return network.spawn(filled.command, {
       cwd: config.folder,
+      enter: files.enter(config.folder),
       env: {
         ...(Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name))) as Record<
           string,
@@ -94,9 +107,7 @@ export async function createAppProcess({
         >),
         PORT: String(port.inside),
         PYTHONUNBUFFERED: "1",
-        ...modelEnvironment(modelOrigin, DUMMY_KEY),
-        ...env,
-        ...fillEach(config.app.env, values),
+        ...variables(),
         ...filled.env,
       },
     });
@@ -111,7 +122,10 @@ export async function createAppProcess({
   async function start({ signal, fresh }: { signal: AbortSignal; fresh?: boolean }): Promise<void> {
     if (child && app.isUp) await beforeRestart?.();
     await stop();
-    if (fresh) values.tmp = newTmp();
+    if (fresh) {
+      await files.renew();
+      values.tmp = newTmp();
+    }
     app.beforeStart?.();
     app.starts++;
     if (config.app.start === undefined) {
@@ -188,6 +202,8 @@ export async function createAppProcess({
     values,
     port,
     ports,
+    files,
+    variables,
     beforeStart: () => {},
     starts: 0,
     isUp: false,

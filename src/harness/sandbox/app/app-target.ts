@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Case, Turn } from "../../../records/case.ts";
 import { Problem } from "../../../records/problem.ts";
 import type { RunContext } from "../../../records/target.ts";
+import { readsWrites } from "../../config/tools.ts";
 import type { OpenRun, OpenRuns } from "../open-runs.ts";
 import type { AppProcess } from "./app-process.ts";
 import type { ReadState } from "./app-state.ts";
@@ -110,7 +111,7 @@ export function createAppTarget(parts: Parts): AppTarget {
   }
 
   async function lookAtState(when: "before" | "turn" | "after", run: OpenRun): Promise<void> {
-    if (!config.app.state || !run.case.setup.readState) return;
+    if (!readsWrites(config.app) || !run.case.setup.readState) return;
     const session = await users.sessionOf(run.case.turns.at(-1)?.user ?? users.first, run.signal, run);
     await readState(when, [run], session, run.signal);
   }

@@ -52,12 +52,18 @@ export function createPlanter({ config, app, client, users, out, emit }: Parts):
     .flatMap(({ save }) => Object.keys(save ?? {}))
     .filter((name) => usesPlaceholder(removal, name));
 
-  // A fresh {{tmp}} has to hold the planted files again, and an app may need their folder even while it is empty.
+  /** The files that went into the present overlay. They end with it, so the journal has no need of them. */
+  const inOverlay = new Map<Planting, Set<string>>();
+  let generation = 0;
+
+  // A fresh {{tmp}} or overlay has to hold the planted files again, and an app may need their folder even while it is empty.
   app.beforeStart = () => {
-    for (const step of steps.filter(({ file }) => usesPlaceholder(file, "tmp"))) {
+    if (generation !== app.files.generation) inOverlay.clear();
+    generation = app.files.generation;
+    for (const step of steps.filter(({ file }) => file && (app.files.areDisposable || usesPlaceholder(file, "tmp")))) {
       const folder = dirname(step.file ?? "");
-      if (placeholdersIn(folder).length === 1)
-        mkdirSync(resolve(config.folder, fillText(folder, app.values)), { recursive: true });
+      if (placeholdersIn(folder).every(({ name }) => name === "tmp"))
+        mkdirSync(app.files.reach(resolve(config.folder, fillText(folder, app.values))), { recursive: true });
       for (const planting of journal.open()) writeRecordFile(step, planting);
     }
   };
@@ -103,15 +109,17 @@ export function createPlanter({ config, app, client, users, out, emit }: Parts):
   ): void {
     const values = { ...app.values, ...planting.values };
     const path = resolve(config.folder, fillText(file, values));
-    if (planting.files.includes(path)) return;
+    if (planting.files.includes(path) || inOverlay.get(planting)?.has(path)) return;
     const text = fileOf(fillText(content, values), format);
     try {
-      mkdirSync(dirname(path), { recursive: true });
+      const reached = app.files.reach(path);
+      mkdirSync(dirname(reached), { recursive: true });
       // Claimed first, and never overwritten: a file that was there before is not ours to remove.
-      writeFileSync(path, "", { flag: "wx" });
-      planting.files.push(path);
+      writeFileSync(reached, "", { flag: "wx" });
+      if (app.files.areDisposable) inOverlay.set(planting, new Set(inOverlay.get(planting)).add(path));
+      else planting.files.push(path);
       journal.note(planting);
-      writeFileSync(path, text);
+      writeFileSync(reached, text);
     } catch (error) {
       throw new Problem(
         "setup",
@@ -121,8 +129,11 @@ export function createPlanter({ config, app, client, users, out, emit }: Parts):
     }
   }
 
-  async function takeOut({ key, owner, values, files, awaited }: Planting, signal: AbortSignal): Promise<void> {
-    for (const path of files) rmSync(path, { force: true });
+  async function takeOut(planting: Planting, signal: AbortSignal): Promise<void> {
+    const { key, owner, values, files, awaited } = planting;
+    const overlaid = [...(inOverlay.get(planting) ?? [])].map(app.files.reach);
+    for (const path of [...files, ...overlaid]) rmSync(path, { force: true });
+    inOverlay.delete(planting);
     if (removal === undefined) return;
     if (awaited?.length) return void unnamed.push(`${key}, if the app stored it: it gave no id to remove it by`);
     const session = freshOwners.get(key) ?? (await users.sessionOf(owner, signal));

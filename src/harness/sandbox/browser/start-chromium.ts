@@ -114,6 +114,8 @@ async function start(path: string, { folder, proxy }: BrowserOptions, extraFlags
       env: {
         ...process.env,
         XDG_CONFIG_HOME: profile,
+        // It would keep caches and a certificate store in the user's home folder.
+        ...(process.platform === "linux" && { HOME: profile, XDG_CACHE_HOME: profile, XDG_DATA_HOME: profile }),
         TMPDIR: tmp.path,
         MAC_CHROMIUM_TMPDIR: tmp.path,
         [markVariable]: family.mark,

@@ -2,7 +2,7 @@ import type { Network } from "./network.ts";
 import type { HookSettings } from "./variables.ts";
 
 /** What differs between the portable capture and the sealed network. */
-export interface Enclosure extends Pick<Network, "capture" | "expose" | "openAppPort"> {
+export interface Enclosure extends Pick<Network, "capture" | "hold" | "expose" | "openAppPort"> {
   gate?: HookSettings["gate"];
   /** The app's network namespace, as /proc names it. */
   namespace?: string;

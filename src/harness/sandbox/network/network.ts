@@ -1,6 +1,7 @@
 import type { ChildProcess } from "node:child_process";
 import type { Socket } from "node:net";
 import type { HttpRequest, HttpResponse } from "../../../wire/http.ts";
+import type { Held } from "./processes/holder.ts";
 import type { Unsealed } from "./sealed/obstacles.ts";
 
 export type Sender = "app" | "browser";
@@ -67,9 +68,15 @@ export interface Network {
   readonly directOrigin: string;
   /**
    * Starts a shell command under the capture, in a process group of its own, with piped standard streams and only
-   * `env` beside the capture's own variables. The group dies with this process, also after a SIGKILL.
+   * `env` beside the capture's own variables. The group dies with this process, also after a SIGKILL. `enter` leads
+   * into namespaces that were made by `hold`.
    */
-  spawn(command: string, options: { cwd: string; env: Record<string, string> }): Promise<ChildProcess>;
+  spawn(
+    command: string,
+    options: { cwd: string; env: Record<string, string>; enter?: string[] },
+  ): Promise<ChildProcess>;
+  /** Starts a program on the app's network that may make namespaces and mounts. It ends with this process. */
+  hold(argv: string[]): Promise<Held>;
   /** Ends what `spawn` started, children included: SIGTERM, and SIGKILL after `graceMs`. */
   stop(child: ChildProcess, graceMs: number): Promise<void>;
   /** Lets the app reach a port on this machine's loopback, under the same number. Our own servers give `accept`, to save a hop. */

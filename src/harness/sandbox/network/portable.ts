@@ -5,6 +5,8 @@ import { setImmediate, setTimeout } from "node:timers/promises";
 import { InputError } from "../../../base/input-error.ts";
 import type { Enclosure } from "./enclosure.ts";
 import { forward, listen, listens, portOf } from "./ports.ts";
+import { AS_USER, type Held, startHolder } from "./processes/holder.ts";
+import { searchPath } from "./sealed/obstacles.ts";
 
 interface Gate {
   onSocket(socket: Socket): void;
@@ -37,6 +39,7 @@ export async function openPortable({ onSocket, onDatagram }: Gate): Promise<Encl
     capture: "portable",
     gate: { tcp: portOf(tcp), udp: udp.address().port },
     enter: () => [],
+    hold: holdHere,
     expose: async () => {},
     async openAppPort(wanted) {
       // Whatever already answers there would be tested in the app's place.
@@ -58,6 +61,12 @@ export async function openPortable({ onSocket, onDatagram }: Gate): Promise<Encl
       for (const server of servers) server.close();
     },
   };
+}
+
+/** Starts a holder on this machine's own network. Root needs no user namespace, unless a container has bound its hands. */
+export async function holdHere(argv: string[]): Promise<Held> {
+  const asRoot = process.getuid?.() === 0 ? await startHolder(argv, searchPath) : undefined;
+  return asRoot && "said" in asRoot ? asRoot : startHolder(["unshare", ...AS_USER, ...argv], searchPath);
 }
 
 async function freePort(): Promise<number> {

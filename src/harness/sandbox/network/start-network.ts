@@ -106,7 +106,7 @@ export async function startNetwork(options: NetworkOptions): Promise<Network> {
   const start = (own: Parameters<Network["spawn"]>[1], words: (ours: Record<string, string>) => string[]) =>
     launcher.start(own.cwd, (mark) => {
       const { ours, env } = captureVariables({ ...settings, gate: enclosure.gate }, own, mark);
-      return { argv: [...enclosure.enter(resolve(own.cwd)), ...words(ours)], env };
+      return { argv: [...(own.enter ?? enclosure.enter(resolve(own.cwd))), ...words(ours)], env };
     });
 
   async function close() {
@@ -127,6 +127,7 @@ export async function startNetwork(options: NetworkOptions): Promise<Network> {
     browserProxy: `http://127.0.0.1:${portOf(browserProxy)}`,
     directOrigin: `http://127.0.0.1:${portOf(direct)}`,
     expose,
+    hold: enclosure.hold,
     openAppPort: enclosure.openAppPort,
     async openCollector(usual, observers) {
       const collector = await openCollector(usual, {

@@ -11,6 +11,8 @@ export type Question =
   | { kind: "listens"; port: number }
   /** Its answer comes with a socket. */
   | { kind: "dial"; port: number }
+  /** Its answer says what the program printed first. */
+  | { kind: "hold"; argv: string[] }
   | { kind: "flush" };
 
 export type ToRelay =
@@ -21,7 +23,7 @@ export type ToRelay =
 
 export type FromRelay =
   | { kind: "ready" }
-  | { kind: "done"; id: number; error?: string }
+  | { kind: "done"; id: number; error?: string; said?: string }
   /** These two come with a socket. */
   | { kind: "diverted"; to: HostAndPort }
   | { kind: "exposed"; port: number }

@@ -59,7 +59,7 @@ function bind(source: string, target: string): string {
   return `${field(source)} ${field(target)} none bind 0 0\n`;
 }
 
-function socketFiles(): string[] {
+export function socketFiles(): string[] {
   const listed = readFileSync("/proc/net/unix", "utf8").match(/(?<= )\/.*/g) ?? [];
   const paths = [...new Set([...knownSockets, ...listed])].flatMap((path) => {
     try {

@@ -65,13 +65,17 @@ function mayOpen(path: string): boolean {
 }
 
 /** Names all that stands in the way, with one command that clears it. `refusal` is what the system said to our attempt. */
-export function explainUnsealed(machine: LinuxMachine, refusal: string): Unsealed {
+export function explainUnsealed(
+  machine: LinuxMachine,
+  refusal: string,
+  alsoNeeded: Record<string, string> = {},
+): Unsealed {
   const { isRoot, container, tunnel, has, setting } = machine;
   const obstacles: { why: string; command: string }[] = [];
   const asRoot = (why: string, command: string) =>
     obstacles.push({ why, command: isRoot ? command : `sudo ${command}` });
 
-  const missing = Object.entries(PACKAGES).filter(([program]) => !has(program));
+  const missing = Object.entries({ ...PACKAGES, ...alsoNeeded }).filter(([program]) => !has(program));
   if (missing.length > 0) {
     const [manager, install] = Object.entries(INSTALLERS).find(([name]) => has(name)) ?? [
       "apt-get",

@@ -5,6 +5,7 @@ import { packageFile } from "../../../../base/package-file.ts";
 import type { HostAndPort } from "../addresses.ts";
 import type { Enclosure } from "../enclosure.ts";
 import { forward, listen, portOf } from "../ports.ts";
+import { AS_USER } from "../processes/holder.ts";
 import type { DatagramSink } from "../sinks/datagram-sink.ts";
 import { type FromRelay, inside, type Question, type ToRelay } from "./messages.ts";
 import { planMounts, servesPort } from "./mounts.ts";
@@ -18,6 +19,7 @@ interface Outlets {
 
 interface Answer {
   error?: string;
+  said?: string;
   socket?: Socket;
 }
 
@@ -39,7 +41,7 @@ export async function openSealed(
   // Root needs no user namespace, and in one it could not become another user or read that user's files.
   let started = machine.isRoot ? await startRelay([], mounts.tables) : "";
   const asUser = typeof started === "string";
-  if (asUser) started = await startRelay(["--user", "--map-current-user", "--keep-caps"], mounts.tables);
+  if (asUser) started = await startRelay(AS_USER, mounts.tables);
   if (typeof started === "string") return explainUnsealed(machine, started);
   const relay = started;
   const exited = new Promise((resolve) => relay.once("exit", resolve));
@@ -76,7 +78,7 @@ export async function openSealed(
       const reply = onDatagram(Buffer.from(message.data, "base64"), message.to);
       if (reply) send({ kind: "datagram", from: message.from, data: reply.toString("base64") });
     } else if (message.kind === "done") {
-      waiting.get(message.id)?.({ error: message.error, socket });
+      waiting.get(message.id)?.({ ...message, socket });
       waiting.delete(message.id);
     }
   });
@@ -90,6 +92,11 @@ export async function openSealed(
       if (!relay.connected) throw new Error("The sealed network has ended.");
       // nsenter's own --wd opens the folder outside the mount namespace.
       return [...enter, "/bin/sh", "-c", 'cd "$0" && exec "$@"', cwd];
+    },
+    // Only the relay still has the capabilities of its user namespace.
+    async hold(argv) {
+      const { error, said = "" } = await ask({ kind: "hold", argv });
+      return error === undefined ? { said } : { error };
     },
     async expose(port, accept = (socket) => void forward(socket, port)) {
       if (exposed.has(port)) return;

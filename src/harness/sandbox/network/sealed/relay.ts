@@ -5,6 +5,7 @@ import { once } from "node:events";
 import { existsSync, read, writeSync } from "node:fs";
 import { isIPv6, type Socket } from "node:net";
 import { connectLocally, forward, listen } from "../ports.ts";
+import { startHolder } from "../processes/holder.ts";
 import { type FromRelay, inside, type ToRelay } from "./messages.ts";
 import { createTranslator } from "./translate.ts";
 
@@ -78,6 +79,8 @@ async function main(): Promise<void> {
     else if (message.kind === "replace-file") replaceFile(message.path, message.own).then(() => done(), done);
     else if (message.kind === "listens") expectListener(message.port).then(() => done(), done);
     else if (message.kind === "dial") void connectLocally(message.port).then((own) => done(undefined, own));
+    else if (message.kind === "hold")
+      void startHolder(message.argv, process.env.PATH).then((held) => send({ kind: "done", id: message.id, ...held }));
     else setTimeout(() => setImmediate(done), 2);
   });
   pump();
