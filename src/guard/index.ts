@@ -1,9 +1,14 @@
 export type { Decision, LabelChange } from "../policy/app-report.ts";
 export { loadPolicy } from "../policy/load-policy.ts";
 export type { Policy, PolicyInput } from "../policy/schema.ts";
-export { guardAiTools } from "./adapters/ai-sdk.ts";
-export { warnOfHostedTools } from "./adapters/hosted-tools.ts";
+export { renderAiStream } from "./adapters/ai-sdk/message-stream.ts";
+export { guardAiModel } from "./adapters/ai-sdk/model.ts";
+export { guardAiTools } from "./adapters/ai-sdk/tools.ts";
+export { guardLangChainTools } from "./adapters/langchain.ts";
 export { guardMcpClient } from "./adapters/mcp.ts";
+export { guardAgent } from "./adapters/openai-agents.ts";
+export { noteReply, noteRequest, warnOfHostedTools } from "./adapters/provider-turns.ts";
+export { toolContext } from "./adapters/sdk-call.ts";
 export { answerAnthropic, answerOpenAiChat, answerOpenAiResponse } from "./adapters/tool-loop.ts";
 export type { Conversation, GuardedTools, Tool, ToolContext } from "./conversation.ts";
 export { createGuard, type Guard } from "./create-guard.ts";

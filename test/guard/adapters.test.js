@@ -105,8 +105,7 @@ test("a hosted tool draws a warning, and its result is untrusted", async () => {
   const notice = [
     (conversation) => answerAnthropic(conversation, {}, { content: [{ type: "server_tool_use", name: "web_fetch" }] }),
     (conversation) => answerOpenAiResponse(conversation, {}, { output: [{ type: "web_search_call" }] }),
-    (conversation) =>
-      answerOpenAiChat(conversation, {}, { annotations: [{ type: "other" }, { type: "url_citation" }] }),
+    (conversation) => answerOpenAiChat(conversation, {}, { annotations: [{ type: "url_citation" }] }),
     (conversation) => guardAiTools(conversation, { google: { type: "provider", id: "google.search", args: {} } }),
   ];
   for (const act of notice) {

@@ -1,70 +1,104 @@
-import { InputError } from "../../base/input-error.ts";
 import { parseJson } from "../../base/json.ts";
 import type { Conversation, Tool } from "../conversation.ts";
 import { isDenial } from "../decisions/ruling.ts";
-import { Retrieved } from "../retrieval/retrieved.ts";
-import { warnOnce } from "../warn-once.ts";
-import { noteHostedCall } from "./hosted-tools.ts";
+import { forModel } from "../tools/tool-error.ts";
+import { noteReply } from "./provider-turns.ts";
+import { textOf } from "./sdk-call.ts";
+import { noteUnguardedTool } from "./unguarded.ts";
 
 type Tools = Record<string, Tool>;
 
 interface ChatMessage {
-  tool_calls?: readonly { id: string; function?: { name: string; arguments: string } }[] | null;
-  annotations?: readonly { type: string }[] | null;
+  role?: string;
+  tool_calls?:
+    | readonly {
+        id: string;
+        function?: { name: string; arguments: string };
+        custom?: { name: string; input: string };
+      }[]
+    | null;
 }
 
 /** Runs the calls in an assistant message of OpenAI's Chat Completions API, and gives the tool messages to add. */
-export function answerOpenAiChat(
+export async function answerOpenAiChat(
   conversation: Conversation,
   tools: Tools,
   message: ChatMessage,
 ): Promise<{ role: "tool"; tool_call_id: string; content: string }[]> {
-  if (message.annotations?.some(({ type }) => type === "url_citation")) noteHostedCall(conversation, "web_search");
+  noteReply(conversation, message);
   return Promise.all(
-    (message.tool_calls ?? []).map(async (call) => {
-      const { text } = await answer(conversation, tools, call.function?.name ?? "", argsFrom(call.function?.arguments));
-      return { role: "tool", tool_call_id: call.id, content: text };
+    (message.tool_calls ?? []).map(async ({ id, function: called, custom }) => {
+      const args = custom ? { input: custom.input } : argsFrom(called?.arguments);
+      const { text } = await answer(conversation, tools, (custom ?? called)?.name ?? "", args);
+      return { role: "tool", tool_call_id: id, content: text };
     }),
   );
 }
 
-const HOSTED_OUTPUT = /^(?:web_search|file_search|code_interpreter|image_generation|mcp)_call$/;
+type ResponseCall = { call_id: string; name: string; namespace?: string | null } & (
+  | { type: "function_call"; arguments: string }
+  | { type: "custom_tool_call"; input: string }
+);
+type ResponseAnswer = { call_id: string; output: string } & (
+  | { type: "function_call_output" }
+  | { type: "custom_tool_call_output" }
+);
+
+/** Releases of the SDK from before custom tools have no type for the answer to one, and never get such a call. */
+type AnswerTo<Item> = string extends Item
+  ? ResponseAnswer
+  : Extract<ResponseAnswer, { type: `${Item & string}_output` }>;
 
 /** The same for a response of OpenAI's Responses API. It gives the items to add to the next input. */
-export function answerOpenAiResponse(
+export function answerOpenAiResponse<Item extends { type: string }>(
+  conversation: Conversation,
+  tools: Tools,
+  response: { output: readonly Item[] },
+): Promise<AnswerTo<Item["type"]>[]>;
+export async function answerOpenAiResponse(
   conversation: Conversation,
   tools: Tools,
   response: { output: readonly { type: string }[] },
-): Promise<{ type: "function_call_output"; call_id: string; output: string }[]> {
-  for (const { type } of response.output) if (HOSTED_OUTPUT.test(type)) noteHostedCall(conversation, type.slice(0, -5));
-  const calls = ofType<{ call_id: string; name: string; arguments: string }>(response.output, "function_call");
+): Promise<ResponseAnswer[]> {
+  noteReply(conversation, response);
+  const calls = ofType<ResponseCall>(response.output, "function_call", "custom_tool_call").filter((call) => {
+    const isLeftToApp = call.type === "custom_tool_call" && !Object.hasOwn(tools, qualified(call.namespace, call.name));
+    if (isLeftToApp) noteUnguardedTool(conversation, "custom_tool");
+    return !isLeftToApp;
+  });
   return Promise.all(
     calls.map(async (call) => {
-      const { text } = await answer(conversation, tools, call.name, argsFrom(call.arguments));
-      return { type: "function_call_output", call_id: call.call_id, output: text };
+      const args = call.type === "function_call" ? argsFrom(call.arguments) : { input: call.input };
+      const { text } = await answer(conversation, tools, qualified(call.namespace, call.name), args);
+      return { type: `${call.type}_output`, call_id: call.call_id, output: text };
     }),
   );
 }
 
+type ToolUse = { id: string; name: string; toolset_name?: string | null; input: unknown };
+
 /** The same for a message of Anthropic's API. It gives the content of the next user message. */
-export function answerAnthropic(
+export async function answerAnthropic(
   conversation: Conversation,
   tools: Tools,
   message: { content: readonly { type: string }[] },
 ): Promise<{ type: "tool_result"; tool_use_id: string; content: string; is_error: boolean }[]> {
-  for (const type of ["server_tool_use", "mcp_tool_use"]) {
-    for (const { name } of ofType<{ name: string }>(message.content, type)) noteHostedCall(conversation, name);
-  }
+  noteReply(conversation, message);
   return Promise.all(
-    ofType<{ id: string; name: string; input: unknown }>(message.content, "tool_use").map(async (call) => {
-      const { text, failed } = await answer(conversation, tools, call.name, call.input);
+    ofType<ToolUse>(message.content, "tool_use").map(async (call) => {
+      const { text, failed } = await answer(conversation, tools, qualified(call.toolset_name, call.name), call.input);
       return { type: "tool_result", tool_use_id: call.id, content: text, is_error: failed };
     }),
   );
 }
 
-function ofType<Item>(items: readonly { type: string }[], type: string): Item[] {
-  return items.filter((item) => item.type === type) as Item[];
+function ofType<Item>(items: readonly { type: string }[], ...types: string[]): Item[] {
+  return items.filter(({ type }) => types.includes(type)) as Item[];
+}
+
+/** `slack.search` is another tool than `search`, with its own function and its own entry in the policy. */
+function qualified(namespace: string | null | undefined, name: string): string {
+  return namespace ? `${namespace}.${name}` : name;
 }
 
 /** Text that is not JSON stays text, which the guard refuses as arguments. */
@@ -74,13 +108,11 @@ function argsFrom(json: string | undefined): unknown {
 
 async function answer(conversation: Conversation, tools: Tools, name: string, args: unknown) {
   try {
-    const result = await conversation.call(name, args, Object.hasOwn(tools, name) ? tools[name] : undefined);
-    const isText = typeof result === "string" || result instanceof Retrieved;
-    return { text: isText ? String(result) : JSON.stringify(result ?? null), failed: isDenial(result) };
+    const run = Object.hasOwn(tools, name) ? tools[name] : undefined;
+    const result = await conversation.call(name, args, run, { offered: Object.keys(tools) });
+    return { text: textOf(result), failed: isDenial(result) };
   } catch (error) {
-    // Only the model would otherwise learn that the app handed the guard something wrong.
-    if (error instanceof InputError) warnOnce(`The tool ${name} failed: ${error.message}`);
     // Every call of a batch needs an answer, or the API refuses the next request.
-    return { text: String(error), failed: true };
+    return { text: String(forModel(error, "The tool")), failed: true };
   }
 }

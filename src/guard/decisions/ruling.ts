@@ -1,3 +1,5 @@
+import { isObject } from "../../base/json.ts";
+
 export const CONTROLS = ["flow", "egress", "display", "tools", "access", "sources", "screen", "privacy"] as const;
 
 /** A part of the guard that can be put in shadow mode by itself. */
@@ -17,6 +19,9 @@ export interface Ruling {
   shadowed?: "if named" | "never";
 }
 
+const WAITING = "Not done yet: this needs the user's approval.";
+const REFUSED = "Refused by policy.";
+
 /** What a guarded tool returns in place of its result. It is meant to go back to the model. */
 export class Denial {
   readonly denied = true;
@@ -26,7 +31,7 @@ export class Denial {
   readonly approval?: string;
 
   constructor(rulings: readonly Ruling[], approval?: string) {
-    let error = approval ? "Not done yet: this needs the user's approval." : "Refused by policy.";
+    let error = approval ? WAITING : REFUSED;
     this.reasons = [];
     for (const { reason, message } of rulings) {
       if (this.reasons.includes(reason)) continue;
@@ -42,8 +47,11 @@ export class Denial {
   }
 }
 
+/** Also true of a denial's JSON, which is what the AI SDK keeps and sends to the page. */
 export function isDenial(result: unknown): result is Denial {
-  return result instanceof Denial;
+  if (result instanceof Denial) return true;
+  if (!isObject(result) || result.denied !== true || !Array.isArray(result.reasons)) return false;
+  return typeof result.error === "string" && [WAITING, REFUSED].some((start) => String(result.error).startsWith(start));
 }
 
 /** A refusal from a call that has no tool result to put it in. Thrown inside a guarded tool, it becomes one. */
