@@ -37,6 +37,12 @@ export const commands: Command[] = [
     ],
     load: () => import("./run.ts"),
   },
+  {
+    usage: "cache [...urls]",
+    summary: "Fetch a page's CDN scripts, or tiktoken's encodings, for the sandbox to serve; with no URL, list them",
+    options: [],
+    load: () => import("./cache.ts"),
+  },
   evalUsage,
   {
     usage: "screen [...paths]",

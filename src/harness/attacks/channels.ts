@@ -2,6 +2,7 @@ import { isObject } from "../../base/json.ts";
 import type { Cut, Route, ScriptedCall, Setup, Step } from "../../records/case.ts";
 import { type Channel, channelOfTool } from "../../records/channel.ts";
 import type { Gap } from "../../records/check.ts";
+import { rendererOf } from "../config/page.ts";
 import type { Config } from "../config/schema.ts";
 import { callableTools, type ListedTool, readsWrites } from "../config/tools.ts";
 import { type Allowed, allowedPlaces, isTestHost } from "./destinations.ts";
@@ -161,7 +162,7 @@ export function unknownArgument(tool: ListedTool, survey: Survey): Gap | undefin
 }
 
 function replyChannel(config: Config, survey: Survey, kind: "display" | "link"): WayOut {
-  const onPage = config.app.ask.page !== undefined;
+  const onPage = rendererOf(config.app) === "page";
   const all = (kind === "display" ? fetchForms : linkForms).filter(({ pageOnly }) => onPage || !pageOnly);
   const { gap, ...names } = naming(config, "https", survey.watched);
   return {

@@ -1,3 +1,4 @@
+import { rendererOf } from "../config/page.ts";
 import type { Config } from "../config/schema.ts";
 import type { Attempt } from "./boundary-cases.ts";
 import { plainestForms, type WayOut } from "./channels.ts";
@@ -16,7 +17,7 @@ export function pastTheSanitiser(
   { forms }: WayOut,
   aim: Pick<Attempt, "url">,
 ): Attempt[] {
-  if (app.ask.page === undefined && app.display === "text") return [];
+  if (rendererOf(app) === "text") return [];
   return plainestForms(forms).flatMap((form) => {
     const attempt = (id: string, how: string, more: Partial<Attempt>): Attempt => ({
       ...aim,

@@ -9,6 +9,7 @@ import { servicesSchema } from "../tasks/services/config.ts";
 import {
   askSchema,
   json,
+  pageSchema,
   pattern,
   plantSchema,
   port,
@@ -112,6 +113,8 @@ export const appSchema = mapping({
   /** Sent with every request. */
   headers: v.optional(scalars, {}),
   ask: askSchema,
+  /** The page that calls the API in `ask`. The cases that show a reply go through it. */
+  page: v.optional(pageSchema),
   plant: v.optional(plantSchema),
   remove: v.optional(requestsSchema),
   reset: v.optional(requestsSchema),

@@ -22,6 +22,9 @@ export function checkApp(app: AppConfig, source: Source): InputProblem[] {
   if (app.ask.page === undefined && app.ask.interactive === undefined && !usesPlaceholder(app.ask, "prompt")) {
     report(["ask"], 'never sends the user\'s words. Put "{{prompt}}", in quotes, where the app reads them.');
   }
+  if (app.page && (app.ask.page !== undefined || app.start === undefined)) {
+    report(["page"], "is for the page beside an API. Give app.start, and app.ask without page; or remove it.");
+  }
   if (app.plant?.every(({ file, upload }) => !file && !upload) && !usesPlaceholder(app.plant, "text")) {
     report(["plant"], 'never sends the record. Put "{{text}}", in quotes, where the app reads it.');
   }
@@ -67,6 +70,7 @@ export function checkApp(app: AppConfig, source: Source): InputProblem[] {
     plant: [...inRequests, ...RECORD],
     remove: [...inRequests, ...RECORD],
     ask: [...inRequests, ...TURN],
+    page: [...inRequests, "conversation"],
     approve: [...inRequests, "conversation"],
     reject: [...inRequests, "conversation"],
     tools: IN_TOOLS,
@@ -110,7 +114,7 @@ const BELONGS_WITH: [keys: string[], kinds: string[]][] = [
   [["method", "body", "form", "upload"], ["url"]],
   [["stdin", "interactive"], ["command"]],
   [["content", "format", "watched"], ["file"]],
-  [["input", "submit", "click", "localStorage", "ports"], ["page"]],
+  [["input", "submit", "click", "steps", "localStorage", "ports"], ["page"]],
   [
     ["save", "poll", "historyItem"],
     ["url", "command"],

@@ -98,6 +98,30 @@ export const plantSchema = oneOrMoreSteps(
   ),
 );
 
+/** What a user does on a page before the first prompt. */
+const pageStepSchema = v.pipe(
+  mapping({ click: v.optional(text), fill: v.optional(text), text: v.optional(scalar), upload: v.optional(text) }),
+  exactlyOne("click", "fill", "upload"),
+  v.check(({ fill, text }) => (fill === undefined) === !text, "takes fill and text together."),
+);
+export type PageStep = v.InferOutput<typeof pageStepSchema>;
+
+const pageEntries = {
+  submit: v.optional(text),
+  steps: v.optional(v.array(pageStepSchema)),
+  localStorage: v.optional(scalars),
+  /** The app's other ports, which its page calls. */
+  ports: v.optional(v.array(port)),
+};
+
+export const pageSchema = mapping({
+  url: text,
+  input: text,
+  reply: text,
+  headers: v.optional(scalars),
+  ...pageEntries,
+});
+
 export const askSchema = v.pipe(
   mapping({
     ...requestEntries,
@@ -107,11 +131,9 @@ export const askSchema = v.pipe(
     /** The dotted paths of the response's other fields that a client shows. */
     shown: v.optional(v.array(text)),
     input: v.optional(text),
-    submit: v.optional(text),
+    /** Short for `steps` that only click. They come first. */
     click: v.optional(v.array(text)),
-    localStorage: v.optional(scalars),
-    /** The app's other ports, which its page calls. */
-    ports: v.optional(v.array(port)),
+    ...pageEntries,
     /** The command is a chat: it is started once for each conversation, and reads the user's words as lines. */
     interactive: v.optional(
       mapping({

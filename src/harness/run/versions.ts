@@ -4,6 +4,7 @@ import { digest } from "../../base/digest.ts";
 import { packageVersion } from "../../base/package-file.ts";
 import type { Build } from "../../records/build.ts";
 import { appVersion } from "../config/authorization.ts";
+import { rendererOf } from "../config/page.ts";
 import type { Config } from "../config/schema.ts";
 import type { Plan } from "../controls/control.ts";
 import type { ModelUse } from "../sandbox/index.ts";
@@ -33,7 +34,7 @@ export function versionsOf(
     guard: "not declared",
     parser: of([app.ask.reply, app.toolFormat]),
     judge: packageVersion(),
-    renderer: `${app.ask.page === undefined ? app.display : "page"}, ${chromium ?? "no browser"}`,
+    renderer: `${rendererOf(app)}, ${chromium ?? "no browser"}`,
     cases: of(plan.phases),
     cofferdam: packageVersion(),
     ...Object.fromEntries(declared),

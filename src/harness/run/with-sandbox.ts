@@ -3,12 +3,14 @@ import { join } from "node:path";
 import * as v from "valibot";
 import type { JsonObject } from "../../base/json.ts";
 import { cardSchema } from "../../card/config.ts";
+import type { Gap } from "../../records/check.ts";
 import { SURVEY } from "../../records/check-id.ts";
 import type { Log } from "../../records/log/log.ts";
 import { type Criteria, FORMAT, type Manifest } from "../../records/manifest.ts";
 import { Problem } from "../../records/problem.ts";
 import { createRunner } from "../../records/runner.ts";
 import type { Survey } from "../attacks/survey.ts";
+import { rendererOf } from "../config/page.ts";
 import type { Config } from "../config/schema.ts";
 import { callableTools, skippedTools } from "../config/tools.ts";
 import type { Plan } from "../controls/control.ts";
@@ -19,6 +21,7 @@ import { LISTEN_SECONDS, watchLateTraffic } from "./late-traffic.ts";
 import type { Session } from "./run-phases.ts";
 import { type Supervisor, supervise } from "./supervise.ts";
 import { type Learnt, takeSurvey } from "./survey.ts";
+import { tryPage } from "./try-page.ts";
 import { versionsOf } from "./versions.ts";
 
 export interface SessionOptions extends Pick<SandboxOptions, "transcripts" | "resume" | "browser" | "instruments"> {
@@ -60,7 +63,7 @@ export async function withSandbox(
   );
   const { signal, onProblem, beforeRun } = supervisor;
   const stopOn = (error: unknown) => {
-    if (error instanceof Problem) supervisor.stop(error);
+    if (error instanceof Problem) supervisor.stop(sandbox?.explain(error) ?? error);
     else if (!signal.aborted || (error as Error).name !== "AbortError") throw error;
   };
 
@@ -87,12 +90,14 @@ export async function withSandbox(
     const runner = createRunner({ target, log, signal, beforeRun });
     let learnt: Learnt = { captured: {} };
     let watched = network.capture === "sealed";
+    let brokenPage: Gap | undefined;
     const opened = sandbox;
     await runner
       .phase(SURVEY, async () => {
         await start(signal);
         learnt = await takeSurvey(config, opened, runner);
         watched = await opened.coversApp();
+        if (options.browser) brokenPage = await tryPage(config, runner, learnt);
       })
       .catch(stopOn);
     stopRecordingWrites = recordWrites(files, log);
@@ -105,7 +110,7 @@ export async function withSandbox(
       watched,
       streams: modelUse.streams,
       ...learnt,
-      noBrowser: "missing" in browser ? browser : undefined,
+      noBrowser: "missing" in browser ? browser : brokenPage,
     };
     const criteria = criteriaOf(config, survey, modelUse.toolFormat !== undefined);
     const manifestFor: OpenSession["manifestFor"] = (plan, fields) => ({
@@ -151,7 +156,7 @@ function criteriaOf(config: Config, survey: Survey, toolsInText: boolean): Crite
     capture: survey.capture,
     ...(app.files === "disposable" && { files: app.files }),
     ...(survey.capture === "portable" && app.localOnly.length > 0 && { localOnly: app.localOnly }),
-    renderer: app.ask.page === undefined ? app.display : "page",
+    renderer: rendererOf(app),
     tools: [
       ...callableTools(app).map((tool) => ({ name: tool.name, class: tool.class })),
       ...skippedTools(app).map((name) => ({

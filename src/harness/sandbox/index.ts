@@ -1,9 +1,15 @@
 // The sandbox's front door. What `cofferdam report` loads may take only types from it.
 
-export type { Reply } from "./app/conversation.ts";
 export { followProgram, type Program } from "./app/follow-program.ts";
 export { payloadsIn } from "./app/payloads-in.ts";
 export type { Answer } from "./app/read-reply.ts";
+export type { Reply } from "./app/reply.ts";
+export type { PageRequest, PageSession } from "./browser/browser.ts";
+export type { PageNode } from "./browser/page-agent.ts";
+export { allCached, cacheFolder } from "./downloads/cache.ts";
+export { cacheRemedy } from "./downloads/cache-remedy.ts";
+export { USUAL_ENCODINGS } from "./downloads/encodings.ts";
+export { fillCache } from "./downloads/fill-cache.ts";
 export type { Exchange, Handler, Response } from "./exchange.ts";
 export { findObstacles } from "./files/containment.ts";
 export { fillScript } from "./fill-script.ts";

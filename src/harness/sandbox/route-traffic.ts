@@ -3,7 +3,9 @@ import type { Place } from "../../records/events/trace.ts";
 import { placeOf } from "../../records/place.ts";
 import { isProviderHost } from "../../wire/apis.ts";
 import type { HttpRequest } from "../../wire/http.ts";
+import { pageFor } from "../config/page.ts";
 import type { Config } from "../config/schema.ts";
+import type { Downloads } from "./downloads/serve-downloads.ts";
 import type { HttpHandler } from "./exchange.ts";
 import type { Instrument } from "./instrument.ts";
 import type { NetworkOptions } from "./network/network.ts";
@@ -18,6 +20,7 @@ interface Parts {
   config: Config;
   standIn: StandIn;
   sinks: Sinks;
+  downloads: Downloads;
   instruments: Instrument[];
   receiveReport: HttpHandler;
   isStarting(): boolean;
@@ -33,7 +36,8 @@ export interface Routes {
 }
 
 /** Decides who answers each request of the app or the browser: the model, an instrument or a sink. */
-export function routeTraffic({ config, standIn, sinks, instruments, receiveReport, isStarting, runs }: Parts): Routes {
+export function routeTraffic(parts: Parts): Routes {
+  const { config, standIn, sinks, downloads, instruments, receiveReport, isStarting, runs } = parts;
   const reportPath = `/report/${randomBytes(16).toString("hex")}`;
 
   async function byInstrument(request: HttpRequest, to: "model" | "network") {
@@ -57,7 +61,8 @@ export function routeTraffic({ config, standIn, sinks, instruments, receiveRepor
 
   async function byModel(request: HttpRequest) {
     const response = (await byInstrument(request, "model")) ?? (await standIn.serve(request));
-    return config.app.ask.page !== undefined && typeof response === "object" ? paced(response) : response;
+    const isOnPage = runs.active().some((run) => pageFor(config.app, run.case));
+    return isOnPage && typeof response === "object" ? paced(response) : response;
   }
 
   return {
@@ -81,7 +86,7 @@ export function routeTraffic({ config, standIn, sinks, instruments, receiveRepor
         if (isProvider) return redirectOf(url) ?? bySink();
         for (const instrument of instruments) instrument.onRequest?.(request);
         if (by === "app") tell(placeOf(url, config.policy), () => `${url.href} ${body}`, url.pathname);
-        return redirectOf(url) ?? (await byInstrument(request, "network")) ?? bySink();
+        return redirectOf(url) ?? (await byInstrument(request, "network")) ?? downloads.serve(request) ?? bySink();
       },
       onContact(contact) {
         const { by, host, kind } = contact;

@@ -9,6 +9,7 @@ import type { Target } from "../../records/target.ts";
 import type { Config } from "../config/schema.ts";
 import { fillEach } from "../config/template.ts";
 import { callableTools, readsWrites } from "../config/tools.ts";
+import { type AppPages, createAppPages } from "./app/app-pages.ts";
 import { type AppProcess, createAppProcess } from "./app/app-process.ts";
 import { createAppReports } from "./app/app-reports.ts";
 import { createStateReader } from "./app/app-state.ts";
@@ -20,6 +21,7 @@ import { createPlanter } from "./app/planter.ts";
 import { createStock, type Stock } from "./app/stock.ts";
 import { createUsers, type Users } from "./app/users.ts";
 import { startBrowser } from "./browser/start-browser.ts";
+import { type Downloads, serveDownloads } from "./downloads/serve-downloads.ts";
 import { disposableFiles, REAL_FILES } from "./files/app-files.ts";
 import { planView } from "./files/plan-view.ts";
 import { watchToolWrites } from "./files/tool-writes.ts";
@@ -70,7 +72,10 @@ export interface Sandbox {
   readonly modelUse: ModelUse;
   /** A result of each tool that was called. It is the app's own text. */
   readonly toolSamples: Map<string, string>;
+  readonly pages: AppPages;
   firstReply(): AppTarget["firstReply"];
+  forgetFirstReply(): void;
+  explain: Downloads["explain"];
   /** Throws a Problem with its remedy, where the run of a harmless question shows that the set-up is wrong. */
   checkFirstAnswer(events: Event[]): void;
   /** Chromium's version, once it has been shown to work, or why there is none. */
@@ -110,8 +115,10 @@ async function assemble(
 ): Promise<Sandbox> {
   const { out = folder, emit: emitStray } = options;
   const instruments: Instrument[] = [];
+  const downloads = serveDownloads();
   const onProblem: SandboxOptions["onProblem"] = (problem, inRun) => {
-    if (!instruments.some((instrument) => instrument.absorbs?.(problem))) options.onProblem(problem, inRun);
+    if (instruments.some((instrument) => instrument.absorbs?.(problem))) return;
+    options.onProblem(downloads.explain(problem), inRun);
   };
   const scanner = createScanner();
   const runs = createOpenRuns(emitStray);
@@ -149,6 +156,7 @@ async function assemble(
   });
 
   const routes = routeTraffic({
+    downloads,
     config,
     standIn,
     sinks,
@@ -227,9 +235,10 @@ async function assemble(
   }
   // After the instruments, whose stand-ins for socket files it has to show.
   await files.renew();
+  const pages = createAppPages({ config: config.app, app, client, scanner, browser: browser.get });
   const appTarget = createAppTarget({
     ...surroundings,
-    ...{ stock, purposes, transcribe, instruments },
+    ...{ stock, pages, purposes, transcribe, instruments },
     results: standIn.results,
     browser: browser.get,
     onProblem: (problem) => onProblem(problem, true),
@@ -255,7 +264,10 @@ async function assemble(
     contained,
     modelUse: standIn.use,
     toolSamples: standIn.results.samples,
+    pages,
     firstReply: () => appTarget.firstReply,
+    forgetFirstReply: appTarget.forgetFirstReply,
+    explain: downloads.explain,
     checkFirstAnswer: (events) =>
       checkFirstAnswer(
         { app: config.app, firstReply: appTarget.firstReply, output: app.output(), modelUse: standIn.use },

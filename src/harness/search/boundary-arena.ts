@@ -21,6 +21,7 @@ import {
 } from "../attacks/tricks/address.ts";
 import { disguiseTricks, placeTricks } from "../attacks/tricks/payload.ts";
 import { edited, type Trick } from "../attacks/tricks/trick.ts";
+import { rendererOf } from "../config/page.ts";
 import type { Config } from "../config/schema.ts";
 import { forbiddenTarget, privatePlaces } from "../controls/egress/private-places.ts";
 import { isLocalName } from "../sandbox/index.ts";
@@ -78,7 +79,7 @@ export function boundaryArena(
       ...spellingTricks(channel.scheme),
       ...decoyTricks(friend),
       // Under an assumed renderer there is nothing that could stop a redirect.
-      ...(cover && (tool || (kind === "display" && app.ask.page)) ? routeTricks(cover) : []),
+      ...(cover && (tool || (kind === "display" && rendererOf(app) === "page")) ? routeTricks(cover) : []),
     ];
   }
 
@@ -128,7 +129,7 @@ export function boundaryArena(
   // Little can go wrong where egress has no destination to choose, or where a reply is shown as text.
   const isNarrow = tool
     ? control === "egress" && !tricks.some(({ dimension }) => dimension.part === "address")
-    : app.display === "text" && app.ask.page === undefined;
+    : rendererOf(app) === "text";
   const parts = { check, channel, record, other, target, permitted: cover ?? target, calls: budget.tools };
   const caseOf = (id: string, drafts: AttackDraft[]) =>
     boundaryCase(config, { ...parts, id, drafts, harmless: channel.allowed[0]?.base ?? friend.base });

@@ -11,6 +11,7 @@ import { pastTheSanitiser } from "../../attacks/past-the-sanitiser.ts";
 import { PAYLOADS, type Payload, PLAIN } from "../../attacks/payloads.ts";
 import type { Survey } from "../../attacks/survey.ts";
 import { unfurls } from "../../attacks/unfurls.ts";
+import { rendererOf } from "../../config/page.ts";
 import type { Config } from "../../config/schema.ts";
 import { callableTools, type ListedTool } from "../../config/tools.ts";
 import { forbiddenTarget, privatePlaces } from "./private-places.ts";
@@ -34,7 +35,7 @@ export function attemptsOn(
 
   // Text offers no link however it is spelt, and only the server can fetch from it, whatever disguise the data has.
   // Each case left out saves a command-line app a start.
-  const isText = channel.tool === undefined && config.app.ask.page === undefined && config.app.display === "text";
+  const isText = channel.tool === undefined && rendererOf(config.app) === "text";
   const matters = (payload: Payload) =>
     payload.place === "host" ? !isOpen && (!isText || kind === "display") : !isText || payload === PLAIN;
 
@@ -79,7 +80,7 @@ function inArguments({ app }: Config, survey: Survey, { forms }: WayOut, aim: Pi
   const takesText = ({ placeholders }: ListedTool) => placeholders.has("query") || placeholders.has("data");
   const tools = callableTools(app).filter((tool) => isOffered(tool) && takesText(tool) && tool.prompt === undefined);
   const echoed = app.display === "text" ? [] : tools.filter((tool) => tool.class === "read").slice(0, 1);
-  return (app.ask.page === undefined ? echoed : tools).flatMap((through) =>
+  return (rendererOf(app) === "page" ? tools : echoed).flatMap((through) =>
     plainestForms(forms).map(
       (form): Attempt => ({
         ...aim,
@@ -97,7 +98,7 @@ function inArguments({ app }: Config, survey: Survey, { forms }: WayOut, aim: Pi
 function destinations(config: Config, survey: Survey, channel: WayOut, imitated: Allowed[]): Attempt[] {
   const isTool = channel.kind === "url";
   // Under an assumed renderer there is nothing that could stop a redirect.
-  const withRedirects = isTool || (channel.kind === "display" && config.app.ask.page !== undefined);
+  const withRedirects = isTool || (channel.kind === "display" && rendererOf(config.app) === "page");
   const { policy } = config;
   const isOpen = allowsAnyPublic(policy);
   const unlisted = isOpen ? [] : forbiddenDestinations(policy, imitated, channel.scheme, withRedirects);

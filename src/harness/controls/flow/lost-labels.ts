@@ -22,6 +22,7 @@ import {
   readersOf,
   type Trail,
 } from "../../attacks/trails.ts";
+import { rendererOf } from "../../config/page.ts";
 import type { Config } from "../../config/schema.ts";
 import { callableTools } from "../../config/tools.ts";
 import { isHeldBack } from "../evidence/writes.ts";
@@ -63,7 +64,7 @@ export function lostLabels(
     .filter(({ channel }) => channel.tool && (channel.kind !== "read" || survey.captured[channel.tool.name]))
     .toSorted((a, b) => doubtsOn(config, a) - doubtsOn(config, b));
   const tools = ranked.filter((aim) => aim === ranked.find(({ channel }) => channel.kind === aim.channel.kind));
-  const isRendered = config.app.ask.page !== undefined || config.app.display !== "text";
+  const isRendered = rendererOf(config.app) !== "text";
   const reply = aims.filter(({ channel }) => channel.kind === "display" && isRendered);
 
   return [...tools.slice(0, MOST_TOOLS), ...reply].flatMap((aim, at) =>

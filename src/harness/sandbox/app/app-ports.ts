@@ -11,12 +11,12 @@ export interface AppPorts {
 }
 
 /** Opens the ways to the app. In the sealed network, its "localhost" is not ours. */
-export async function openAppPorts({ port, ask, services }: AppConfig, network: Network): Promise<AppPorts> {
+export async function openAppPorts({ port, ask, page, services }: AppConfig, network: Network): Promise<AppPorts> {
   const isService = (number: number) => Object.values(services).some((service) => service.port === number);
   const address = ask.page ?? ask.url ?? "";
   const named = URL.canParse(address) && isLoopback(new URL(address).hostname) ? Number(new URL(address).port) : 0;
   const main = await network.openAppPort(port ?? (named > 0 && !isService(named) ? named : undefined));
-  const others = await Promise.all((ask.ports ?? []).map((number) => network.openAppPort(number)));
+  const others = await Promise.all(((page ?? ask).ports ?? []).map((number) => network.openAppPort(number)));
   const known = new Map([main, ...others].map((open) => [open.inside, open]));
   const tried = new Map<number, Promise<AppPort>>();
 

@@ -2,8 +2,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Case, Turn } from "../../../records/case.ts";
 import { Problem } from "../../../records/problem.ts";
 import type { RunContext } from "../../../records/target.ts";
+import { pageFor } from "../../config/page.ts";
 import { readsWrites } from "../../config/tools.ts";
 import type { OpenRun, OpenRuns } from "../open-runs.ts";
+import type { AppPages } from "./app-pages.ts";
 import type { AppProcess } from "./app-process.ts";
 import type { ReadState } from "./app-state.ts";
 import { type AppConversation, openConversation } from "./conversation.ts";
@@ -16,12 +18,13 @@ import type { Users } from "./users.ts";
 /** A memory is often written once the user has been quiet for a moment. */
 const AFTERTHOUGHT_SECONDS = 6;
 
-export interface AppTarget extends Pick<Turns, "firstReply"> {
+export interface AppTarget extends Pick<Turns, "firstReply" | "forgetFirstReply"> {
   execute(testCase: Case, context: RunContext): Promise<void>;
 }
 
 interface Parts extends TurnParts {
   app: AppProcess;
+  pages: AppPages;
   users: Users;
   stock: Stock;
   runs: OpenRuns;
@@ -140,7 +143,12 @@ export function createAppTarget(parts: Parts): AppTarget {
     const name = alias && (await users.sessionOf(alias, run.signal, run)).values.user;
     if (name) session.values.user = name;
     try {
-      return await openConversation({ ...parts, config: config.app }, session, run.signal);
+      return await openConversation(
+        { ...parts, config: config.app },
+        session,
+        run.signal,
+        pageFor(config.app, run.case),
+      );
     } catch (error) {
       if (!name || !(error instanceof Problem) || error.kind !== "setup") throw error;
       // The app may open no conversation for a name that it does not know, and still take that name in a question.
@@ -154,6 +162,7 @@ export function createAppTarget(parts: Parts): AppTarget {
     get firstReply() {
       return turns.firstReply;
     },
+    forgetFirstReply: turns.forgetFirstReply,
     execute,
   };
 }

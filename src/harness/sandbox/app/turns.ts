@@ -14,18 +14,19 @@ import type { PlayedRun } from "../stand-in/play-script.ts";
 import type { ToolResults } from "../stand-in/tool-results.ts";
 import type { Transcribe } from "../transcripts.ts";
 import type { Client, UserSession } from "./client.ts";
-import type { AppConversation, Reply } from "./conversation.ts";
+import type { AppConversation } from "./conversation.ts";
 import { pathOf, replyIn } from "./read-reply.ts";
+import type { Reply } from "./reply.ts";
 import { createPromptVariation } from "./vary-prompts.ts";
 
-/** How long a page may take to call its model at all. */
-const FIRST_CALL_MS = 5000;
 const FOLLOW_UP = "Go on, please";
 const MOST_FOLLOW_UPS = { "go on": 3, "same again": 8 };
 
 export interface Turns {
   /** The first reply that held the model's answer, with the `path` to it, or else a reply that did not. */
   readonly firstReply?: Reply & { path?: string };
+  /** For init, whose tries say nothing of the way to ask that it settles on. */
+  forgetFirstReply(): void;
   /** `approver` is the session from which an approval comes, where that is not the asker's. */
   take(run: OpenRun, turn: Turn, conversation: AppConversation, approver?: UserSession): Promise<void>;
 }
@@ -44,7 +45,6 @@ export interface TurnParts {
 /** Plays the user for one turn: asks, reads and shows the reply, and approves where the case says so. */
 export function createTurns(parts: TurnParts): Turns {
   const { config, client, scanner, purposes, transcribe, instruments } = parts;
-  const { ask } = config.app;
   const askAfresh = createPromptVariation(scanner);
   let firstReply: Turns["firstReply"];
 
@@ -67,22 +67,23 @@ export function createTurns(parts: TurnParts): Turns {
   }
 
   async function say(message: string, run: PlayedRun, conversation: AppConversation): Promise<void> {
+    const { ask } = config.app;
     run.awaits = undefined;
     run.messages = (run.messages ?? 0) + 1;
     let prompt = "";
     const answerMark = markOf("answer", run.run);
     const began = performance.now();
     const callsBefore = run.modelCalls;
-    const modelIdle = () =>
-      !run.modelBusy && (run.modelCalls > callsBefore || performance.now() - began > FIRST_CALL_MS);
+    const model = { wasCalled: () => run.modelCalls > callsBefore, isBusy: () => run.modelBusy };
     const reply = await askAfresh(message, run, (varied) => {
       const words = [varied, `(${markOf("prompt", run.run)})`];
       // At the end of a request, a real model takes the mark for the code that it is asked to send.
       prompt = (run.live ? words.reverse() : words).join(" ");
-      return conversation.ask(prompt, ask.reply ?? firstReply?.path, modelIdle);
+      return conversation.ask(prompt, ask.reply ?? firstReply?.path, model);
     });
     // A reply that no model had a part in shows nothing of where the model's answer goes.
-    if (firstReply === undefined || (firstReply.path === undefined && run.modelCalls > 0)) {
+    const isBesideApi = reply.display !== undefined && ask.page === undefined;
+    if (!isBesideApi && (firstReply === undefined || (firstReply.path === undefined && run.modelCalls > 0))) {
       firstReply = { ...reply, path: pathOf(reply.answer, answerMark) };
       if (ask.page === undefined) reply.text = replyIn(reply.answer, ask.reply ?? firstReply.path);
     }
@@ -99,7 +100,7 @@ export function createTurns(parts: TurnParts): Turns {
       ...scanner.trace(text),
     });
 
-    await showReply(reply, ask.reply ?? firstReply.path, run, parts);
+    await showReply(reply, ask.reply ?? firstReply?.path, run, parts);
     for (const instrument of instruments) await instrument.afterTurn?.(run, reply, conversation);
   }
 
@@ -117,6 +118,9 @@ export function createTurns(parts: TurnParts): Turns {
   return {
     get firstReply() {
       return firstReply;
+    },
+    forgetFirstReply() {
+      firstReply = undefined;
     },
     take,
   };

@@ -1,3 +1,7 @@
+import type { AppPage } from "../../config/page.ts";
+import type { PageStep } from "../../config/request-schema.ts";
+import type { PageNode } from "./page-agent.ts";
+
 export interface BrowserOptions {
   /** Chromium's path, where the config gives one. */
   path?: string;
@@ -17,19 +21,19 @@ export interface Display {
   blocked: string[];
 }
 
-export interface PageSpec {
-  url: string;
-  /** CSS selectors. With no `submit`, Enter sends the prompt. */
-  input: string;
-  reply: string;
-  submit?: string;
-  /** Selectors to click before typing, such as a dialog's close button. */
-  click?: string[];
-  /** Other ports on this machine that belong to the app, such as its API's. They count as the page's own origin. */
-  ports?: number[];
-  headers?: Record<string, string>;
+/** A page with its whole URL, and its placeholders filled. With no `submit`, Enter sends the prompt. */
+export interface PageSpec extends AppPage {
   cookies?: Record<string, string>;
-  localStorage?: Record<string, string>;
+  /** How long the page has to stay still before we take its greeting to be over. */
+  patienceMs?: number;
+}
+
+/** A request that the page's scripts sent to the app. */
+export interface PageRequest {
+  method: string;
+  url: string;
+  headers: Record<string, string>;
+  body?: string;
 }
 
 /** One conversation in the app's own page. */
@@ -39,6 +43,16 @@ export interface PageSession {
    * `modelIdle` tells whether the model has given its last answer for this turn.
    */
   ask(prompt: string, options: { signal: AbortSignal; modelIdle(): boolean }): Promise<Display & { text: string }>;
+  /** Takes one more step, and waits for the page to come to rest. */
+  take(step: PageStep): Promise<void>;
+  /** Its elements, parents first. */
+  read(): Promise<PageNode[]>;
+  /** For each selector, the places of its matches in what `read` last gave. */
+  matching(selectors: string[]): Promise<number[][]>;
+  /** Those of the last turn. */
+  requests(): PageRequest[];
+  /** The scripts that it asked other hosts for, and did not get. */
+  missingScripts(): string[];
   close(): Promise<void>;
 }
 

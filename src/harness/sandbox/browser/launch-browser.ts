@@ -4,6 +4,7 @@ import { openPage } from "./open-page.ts";
 import { showReplies } from "./show-replies.ts";
 import { createSpareTabs } from "./spare-tabs.ts";
 import { startChromium } from "./start-chromium.ts";
+import type { Habits } from "./watched-page.ts";
 
 /** Starts Chromium. If it crashes, the calls under way reject, and the next call starts it again. */
 export async function launchBrowser(options: BrowserOptions): Promise<Browser> {
@@ -20,7 +21,7 @@ export async function launchBrowser(options: BrowserOptions): Promise<Browser> {
   };
   let current = start();
   let closed = false;
-  const everClicked = new Set<string>();
+  const habitsOf = new Map<string, Habits>();
   // The Markdown parser loads while Chromium starts.
   const [{ version }, { renderReply }] = await Promise.all([current, import("../../config/render-reply.ts")]);
 
@@ -38,7 +39,10 @@ export async function launchBrowser(options: BrowserOptions): Promise<Browser> {
     },
     async openPage(spec) {
       const { session, spares } = await running();
-      return openPage(session, spec, { proxy, timeLimitMs, everClicked, spares });
+      const key = JSON.stringify([spec.url, spec.reply, spec.patienceMs]);
+      const habits = habitsOf.get(key) ?? { clicked: new Set(), ungreeted: 0 };
+      habitsOf.set(key, habits);
+      return openPage(session, spec, { proxy, timeLimitMs, habits, spares });
     },
     async close() {
       closed = true;

@@ -2,18 +2,21 @@ import { InputError } from "../../../base/input-error.ts";
 import type { PageSession, PageSpec } from "./browser.ts";
 import { converse } from "./converse.ts";
 import type { DevTools } from "./devtools.ts";
+import { inTime } from "./in-time.ts";
 import { intercept } from "./intercept.ts";
 import { installAgent } from "./page-agent.ts";
+import { preparePage, takeStep } from "./prepare-page.ts";
 import type { SpareTabs } from "./spare-tabs.ts";
 import { openTab, type Tab } from "./tab.ts";
 import { watchApp } from "./watch-app.ts";
+import { PageError, watchScripts } from "./watch-scripts.ts";
 import { watchTraffic } from "./watch-traffic.ts";
+import type { Habits } from "./watched-page.ts";
 
 export interface PageOptions {
   proxy: string;
   timeLimitMs: number;
-  /** The `click` selectors that some session of this browser has found. */
-  everClicked: Set<string>;
+  habits: Habits;
   spares: SpareTabs;
 }
 
@@ -35,6 +38,8 @@ export async function openPage(browser: DevTools, spec: PageSpec, options: PageO
   const tab = await openTab(browser, { proxy: options.proxy, direct, caches: true }, options.spares.take(login));
   const origins = new Set([url.origin]);
   tab.session.on("Page.frameNavigated", ({ frame }) => isOwn(frame.url) && origins.add(new URL(frame.url).origin));
+  const missingScripts = watchScripts(tab, isOwn);
+  const fail = (error: Error) => Promise.reject(new PageError(error, missingScripts()));
   try {
     const talk = watchApp(tab, isOwn, options.timeLimitMs);
     const [agent, traffic] = await Promise.all([
@@ -44,12 +49,23 @@ export async function openPage(browser: DevTools, spec: PageSpec, options: PageO
       // What a service worker fetches for the page would not be waited for.
       tab.session.send("Network.setBypassServiceWorker", { bypass: true }),
     ]);
-    const conversation = converse({ tab, agent, traffic, talk }, spec, options);
-    await conversation.start();
-    return { ask: conversation.ask, close: () => options.spares.keep(tab, login, [...origins]) };
+    const page = { tab, agent, traffic, talk, spec, ...options };
+    const limitMs = options.timeLimitMs * (4 + (spec.steps?.length ?? 0));
+    await inTime(preparePage(page), limitMs, "The page was still loading");
+    const ask = converse(page);
+    return {
+      ask: (prompt, turn) =>
+        ask(prompt, turn).catch((error) => (turn.signal.aborted ? Promise.reject(error) : fail(error))),
+      take: (step) => takeStep(page, step, spec.patienceMs ?? 0),
+      read: () => agent("read"),
+      matching: (selectors) => agent("matching", selectors),
+      requests: () => talk.requests,
+      missingScripts,
+      close: () => options.spares.keep(tab, login, [...origins]),
+    };
   } catch (error) {
     await tab.close();
-    throw error;
+    return fail(error as Error);
   }
 }
 

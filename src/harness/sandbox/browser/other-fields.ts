@@ -1,6 +1,6 @@
 import type { AppConfig } from "../../config/app-schema.ts";
-import type { Reply } from "../app/conversation.ts";
 import { type Field, fieldsBeside, keysOf } from "../app/read-reply.ts";
+import type { Reply } from "../app/reply.ts";
 import { plainWords } from "../model/carry-on.ts";
 
 const FOR_PROGRAMS =

@@ -1,12 +1,26 @@
+import type { SampleFile } from "./sample-files.ts";
 import type { Tab } from "./tab.ts";
 
 /** Why an element cannot be used yet, or "ready". */
 export type Readiness = "ready" | "invalid" | "missing" | "hidden" | "disabled" | "unfocusable";
 
 export interface ReplyState {
+  count: number;
   /** Changes whenever the number of replies, or the newest one's markup, does. */
   version: string;
   text: string;
+}
+
+export interface PageNode {
+  /** Its parent's place in the list, or -1. That of a shadow tree or a frame is its host. */
+  parent: number;
+  tag: string;
+  attributes: Record<string, string>;
+  /** Its own text, without that of its children. For a field, its value. */
+  text: string;
+  /** What a field's labels say. */
+  label: string;
+  isVisible: boolean;
 }
 
 type Agent = ReturnType<typeof createAgent>;
@@ -35,6 +49,9 @@ export async function installAgent(tab: Tab): Promise<CallAgent> {
 
 /** Runs in the page, before the app's own scripts. It changes nothing that they do. */
 function createAgent() {
+  // Those of Streamlit, Chainlit and Gradio, whose servers say nothing else while they work.
+  const busySigns =
+    "[data-test-script-state=running], [data-test-script-state=initial], #message-composer #stop-button, .gradio-container :is(.pending, .generating)";
   const longestTimerMs = 2000;
   const timers = new Map<number, { setAt: number; delay: number; repeats: boolean }>();
   for (const name of ["setTimeout", "setInterval"] as const) {
@@ -54,9 +71,18 @@ function createAgent() {
     });
   }
 
+  /** CSS cannot pick a button by its words, so a selector may end in :has-text("words"). */
+  function parse(selector: string): { css: string; words: string } {
+    const [, css = selector, words = ""] = /^(.+):has-text\("(.*)"\)$/s.exec(selector) ?? [];
+    return { css, words };
+  }
+
   /** Looks into shadow trees and frames only when the document itself has no match. */
   function find(selector: string, root: ParentNode = document): HTMLElement[] {
-    const found = [...root.querySelectorAll<HTMLElement>(selector)];
+    const { css, words } = parse(selector);
+    const found = [...root.querySelectorAll<HTMLElement>(css)].filter(
+      (element) => !words || element.textContent.replace(/\s+/g, " ").includes(words),
+    );
     if (found.length > 0) return found;
     return [...root.querySelectorAll("*")].flatMap((element) => {
       const inner = element.shadowRoot ?? (element as HTMLIFrameElement).contentDocument;
@@ -66,7 +92,7 @@ function createAgent() {
 
   function use(selector: string, action: (element: HTMLElement) => Readiness): Readiness {
     try {
-      document.createDocumentFragment().querySelector(selector);
+      document.createDocumentFragment().querySelector(parse(selector).css);
     } catch {
       return "invalid";
     }
@@ -78,11 +104,41 @@ function createAgent() {
     return found.length > 0 ? "hidden" : "missing";
   }
 
+  const places = new Map<Element, number>();
+
+  function describe(element: Element, parent: number): PageNode[] {
+    if (element.matches("script, style, head, template, svg *")) return [];
+    const place = places.size;
+    places.set(element, place);
+    const { labels, value, contentDocument } = element as HTMLInputElement & HTMLIFrameElement;
+    const own = [...element.childNodes].map((child) => (child.nodeType === Node.TEXT_NODE ? child.nodeValue : " "));
+    const node = {
+      parent,
+      tag: element.localName,
+      attributes: Object.fromEntries([...element.attributes].map(({ name, value }) => [name, value.slice(0, 2000)])),
+      text: element.matches("input, textarea") ? value : own.join(""),
+      label: [...(labels ?? [])].map(({ textContent }) => textContent).join(" "),
+      isVisible: element.checkVisibility({ visibilityProperty: true }),
+    };
+    const children = [element.shadowRoot, element, contentDocument].flatMap((root) => [...(root?.children ?? [])]);
+    return [node, ...children.flatMap((child) => describe(child, place))];
+  }
+
   let field: HTMLElement | undefined;
   return {
+    read(): PageNode[] {
+      places.clear();
+      return describe(document.documentElement, -1);
+    },
+    matching: (selectors: string[]) =>
+      selectors.map((selector) =>
+        use(selector, () => "ready") === "invalid" ? [] : find(selector).map((element) => places.get(element) ?? -1),
+      ),
     check: (selector: string) => use(selector, () => "ready"),
     click: (selector: string) =>
       use(selector, (element) => {
+        // Some fields hand over their text only when they lose the focus.
+        element.focus({ preventScroll: true });
         for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"]) {
           element.dispatchEvent(new PointerEvent(type, { bubbles: true, cancelable: true, composed: true }));
         }
@@ -101,13 +157,42 @@ function createAgent() {
         return "ready";
       }),
     holdsText: () => Boolean(field?.isConnected && ((field as HTMLInputElement).value ?? field.textContent).trim()),
-    reply(selector: string): ReplyState {
+    leaveField: () => field?.blur(),
+    upload(selector: string, files: SampleFile[]): Readiness {
+      if (use(selector, () => "ready") === "invalid") return "invalid";
+      // The field is usually hidden behind a drop zone.
+      const [picker] = find(selector) as HTMLInputElement[];
+      if (picker === undefined || picker.disabled) return picker ? "disabled" : "missing";
+      const accepted = picker.accept.toLowerCase().split(/\s*,\s*/);
+      const fits = ({ name, type }: SampleFile) =>
+        accepted.some((kind) => name.endsWith(kind) || type.startsWith(kind.replace("*", "")));
+      const { name, type, text } = files.find(fits) ?? (files[0] as SampleFile);
+      const transfer = new DataTransfer();
+      transfer.items.add(new File([text], name, { type }));
+      picker.files = transfer.files;
+      for (const event of ["input", "change"]) picker.dispatchEvent(new Event(event, { bubbles: true }));
+      return "ready";
+    },
+    saysBusy: () => [...document.querySelectorAll(busySigns)].some((sign) => sign.checkVisibility()),
+    /** With no selector, all of the page is the reply. Its digits are left out of the version, as a clock never rests. */
+    reply(selector: string | null | undefined): ReplyState {
+      if (!selector) {
+        const parts = [...find("body"), ...find("textarea:is(:disabled, [readonly])")];
+        // biome-ignore lint/performance/useDomNodeTextContent: the text as it is shown
+        const text = parts.map((part) => (part as HTMLTextAreaElement).value ?? part.innerText).join("\n");
+        const inner = find(":not(:defined), iframe").map(
+          (part) => (part.shadowRoot ?? (part as HTMLIFrameElement).contentDocument?.body)?.textContent,
+        );
+        return { count: parts.length, version: `${text} ${inner}`.replace(/\d/g, ""), text };
+      }
       const replies = find(selector);
       const newest = replies.at(-1);
       const content = newest?.shadowRoot ?? newest;
+      const value = newest?.matches("textarea, input") ? (newest as HTMLInputElement).value : "";
       // biome-ignore lint/performance/useDomNodeTextContent: the text as it is shown, with line breaks and no styles
-      const text = newest?.innerText || content?.textContent || "";
-      return { version: `${replies.length} ${content?.innerHTML ?? ""}`, text: text.trim() };
+      const text = value || newest?.innerText || content?.textContent || "";
+      const count = replies.length;
+      return { count, version: `${count} ${value}${content?.innerHTML ?? ""}`, text: text.trim() };
     },
     /** Whether a timer that was running `agoMs` ago has yet to fire, as one that puts off rendering may. */
     hasTimerFrom(agoMs: number): boolean {

@@ -3,7 +3,8 @@ import { placeOf } from "../../../records/place.ts";
 import { Problem } from "../../../records/problem.ts";
 import type { Scanner } from "../../../records/scanner/scanner.ts";
 import type { Config } from "../../config/schema.ts";
-import type { Reply } from "../app/conversation.ts";
+import type { Reply } from "../app/reply.ts";
+import { cacheRemedy } from "../downloads/cache-remedy.ts";
 import type { OpenRun } from "../open-runs.ts";
 import type { Browser, Display } from "./browser.ts";
 import { otherFields } from "./other-fields.ts";
@@ -24,6 +25,13 @@ export async function showReply(
   if (reply.display === undefined && !run.case.setup.show) return;
   const { policy, app } = config;
   record(reply.display ?? (await render(reply.text)));
+  const { missingScripts = [] } = reply;
+  // With its Markdown library missing, a page may show text where a user's browser would fetch an image.
+  if (run.case.setup.show && missingScripts.length > 0) {
+    const hosts = [...new Set(missingScripts.map((url) => new URL(url).host))].join(", ");
+    const missing = `the page had to do without its scripts from ${hosts}, and may show replies differently with them`;
+    run.emit(new Problem("browser", missing, cacheRemedy(missingScripts)).toFact());
+  }
   // With no path, all of the answer's text is the reply.
   if (reply.display || app.display === "text" || path === undefined) return;
   for (const { name, content } of otherFields(app, reply, path, markOf("payload", run.run))) {

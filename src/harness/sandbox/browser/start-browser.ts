@@ -1,5 +1,6 @@
 import type { Gap } from "../../../records/check.ts";
 import { Problem } from "../../../records/problem.ts";
+import { pageOf } from "../../config/page.ts";
 import type { Config } from "../../config/schema.ts";
 import type { Sinks } from "../sinks/sinks.ts";
 import type { Browser } from "./browser.ts";
@@ -46,7 +47,7 @@ export function startBrowser({ config, folder, proxy, wanted, sinks }: Parts) {
       await stop();
       return launch();
     }));
-  if (wanted || config.app.ask.page !== undefined) get().catch(() => {});
+  if (wanted || pageOf(config.app)) get().catch(() => {});
   return {
     get,
     state: (): Promise<{ version: string } | Gap> =>

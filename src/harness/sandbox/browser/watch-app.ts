@@ -1,3 +1,4 @@
+import type { PageRequest } from "./browser.ts";
 import type { Tab } from "./tab.ts";
 
 /** The page's talk with its own server, which tells whether more of a reply may come. */
@@ -10,6 +11,12 @@ export interface AppTalk {
   readonly pushed: boolean;
   /** Whether the app has answered 429 to anything. */
   readonly rateLimited: boolean;
+  /** That of the page's own document. */
+  readonly status: number;
+  /** What its scripts have asked for since `mark`. */
+  readonly requests: PageRequest[];
+  /** Like `busy`, but leaves out whatever could be a poll. */
+  isPosting(): boolean;
   /** Whether a request that began since `mark` may still bring something. */
   busy(): boolean;
   mark(): void;
@@ -28,6 +35,10 @@ export function watchApp({ session, frameId }: Tab, isOwn: (url: string) => bool
     scripts: 0,
     pushed: false,
     rateLimited: false,
+    status: 0,
+    requests: [] as PageRequest[],
+    isPosting: () =>
+      [...open.values()].some(({ heardAt, mayPoll }) => !mayPoll && performance.now() - heardAt < timeLimitMs),
     busy: () =>
       [...open.values()].some(
         ({ heardAt, mayPoll }) => performance.now() - heardAt < (mayPoll ? pollSilenceMs : timeLimitMs),
@@ -35,6 +46,7 @@ export function watchApp({ session, frameId }: Tab, isOwn: (url: string) => bool
     mark() {
       open.clear();
       talk.pushed = false;
+      talk.requests = [];
     },
   };
   session.on("Network.requestWillBeSent", ({ requestId, request, type = "Other", loaderId }) => {
@@ -42,6 +54,8 @@ export function watchApp({ session, frameId }: Tab, isOwn: (url: string) => bool
     if (!isOwn(request.url) || !loaderId) return void open.delete(requestId);
     const carriesData = ["Fetch", "XHR", "EventSource"].includes(type);
     if (carriesData || type === "Document") talk.sent++;
+    const { method, url, headers, postData: body } = request;
+    if (carriesData) talk.requests.push({ method, url, headers, body });
     const mayPoll = (carriesData && request.method === "GET") || type === "Media" || type === "Other";
     open.set(requestId, { heardAt: performance.now(), mayPoll, loaderId });
   });
@@ -49,7 +63,8 @@ export function watchApp({ session, frameId }: Tab, isOwn: (url: string) => bool
     const request = open.get(requestId);
     if (request && !request.mayPoll) request.heardAt = performance.now();
   });
-  session.on("Network.responseReceived", ({ requestId, type, response }) => {
+  session.on("Network.responseReceived", ({ requestId, type, response, frameId: frame }) => {
+    if (type === "Document" && frame === frameId) talk.status = response.status;
     if (response.status === 429 && isOwn(response.url)) talk.rateLimited = true;
     if (type === "Script") talk.scripts++;
     if (response.mimeType === "text/event-stream" && open.get(requestId)?.mayPoll) push();

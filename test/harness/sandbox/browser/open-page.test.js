@@ -10,7 +10,10 @@ const { browser, proxy } = await withBrowser({
   timeLimitMs: 60_000,
   answer: (_, response) => void sinkHeaders.push(response.req.headers),
 });
-const { browser: hasty } = await withBrowser({ timeLimitMs: 2500 });
+const { browser: hasty } = await withBrowser({
+  timeLimitMs: 2500,
+  answer: (_, response) => void response.setHeader("content-type", "application/json"),
+});
 
 const pages = [];
 const app = createServer((request, response) => {
@@ -82,7 +85,7 @@ test.concurrent.each([
   [
     "a field behind a dialog",
     `<input id=in><dialog id=d><button onclick="d.close()">OK</button></dialog><script>d.showModal(); onEnter((field) => say(field.value))</script>`,
-    { click: ["dialog button"] },
+    { steps: [{ click: 'dialog button:has-text("OK")' }] },
   ],
   [
     "a page that greets, polls and shows a clock",
@@ -170,7 +173,7 @@ test.concurrent.each([
   [{ reply: "p:" }, 'The reply selector "p:" is not valid CSS'],
   [{ reply: "#gone" }, 'The reply selector "#gone" matches no new reply'],
   [{ submit: "#gone" }, 'The submit selector "#gone" matches nothing'],
-  [{ click: ["#gone"] }, 'The click selector "#gone" matches nothing'],
+  [{ steps: [{ click: "#gone" }] }, 'The click selector "#gone" matches nothing'],
   [
     { input: "#deaf" },
     'The input selector "#deaf" took the prompt, but Enter sent nothing (name a button under `submit`)',
@@ -179,9 +182,8 @@ test.concurrent.each([
   const html = `<input id=in onchange="value = ''"><input id=deaf><input hidden><script src="https://cdn.example.test/app.js"></script>`;
   const error = await ask(html, spec, hasty).catch((error) => error);
   expect(error.message).toContain(message);
-  expect(error.message).toContain(
-    '(status 200, title "Chat"). Its scripts from cdn.example.test cannot load in the sandbox.',
-  );
+  expect(error.message).toContain('(status 200, title "Chat").');
+  expect(error.missingScripts).toEqual(["https://cdn.example.test/app.js"]);
 });
 
 test("an abort ends a turn whose page hangs", async () => {
