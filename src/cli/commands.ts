@@ -11,6 +11,7 @@ export const commands: Command[] = [
       ["--command <command>", "For a command-line app: the command that answers {{prompt}}"],
       ["--url <path>", "The chat route (default: guessed)"],
       ["--body <json>", "Its JSON body, with {{prompt}} in it (default: guessed)"],
+      ["--page <path>", "The chat's page (default: found by trying)"],
       ["--port <number>", "The app's port, if it ignores PORT"],
       ["--service <port>", "A server on this machine that the app needs; may be repeated"],
       ["--env <name=value>", "A variable for the app; may be repeated"],

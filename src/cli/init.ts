@@ -25,7 +25,7 @@ export default async function init(flags: Record<string, unknown>): Promise<numb
     throw new InputError("--command is for a command-line app, and --url and --body are for a server. Keep one kind.");
   if (body !== undefined && url === undefined) throw new InputError("--body needs the route to send it to. Add --url.");
   const options = {
-    ...{ file, command, url, start: text("start"), by: text("by"), scope: text("scope") },
+    ...{ file, command, url, page: text("page"), start: text("start"), by: text("by"), scope: text("scope") },
     body: body === undefined ? undefined : bodyIn(body),
     port: flags.port === undefined ? undefined : Number(flags.port),
     services: flags.service === undefined ? undefined : [flags.service].flat().map(Number),
@@ -43,7 +43,8 @@ export default async function init(flags: Record<string, unknown>): Promise<numb
     end();
     const names = (skipped: boolean) => tools.filter(({ skip }) => Boolean(skip) === skipped).map(({ name }) => name);
     const rows = {
-      ask: app.ask.command ?? `POST ${app.ask.url}`,
+      ask: app.ask.command ?? (app.ask.url && `${app.ask.method ?? "POST"} ${app.ask.url}`),
+      page: app.ask.page ?? app.page?.url,
       reply: app.ask.reply ?? "the whole answer",
       model: apis.join(", "),
       tools: names(false).join(", ") || "none",

@@ -23,6 +23,8 @@ export interface InitOptions {
   /** For an app that is a command. */
   command?: string;
   url?: string;
+  /** The path of the chat's page. */
+  page?: string;
   body?: Json;
   port?: number;
   /** The ports of servers on this machine that the app needs. */
@@ -77,7 +79,9 @@ export async function initConfig(options: InitOptions): Promise<ConfigDraft & Pi
     ask,
   };
   const search =
-    command === undefined && body === undefined ? { sources, url, isPage: launch?.asked === "page" } : undefined;
+    command === undefined && body === undefined
+      ? { sources, url, page: options.page, isPage: launch?.asked === "page" }
+      : undefined;
   // A first request may have to wait for a development server's compiler.
   const look = (portIsGuessed: boolean) =>
     lookAtApp(parseConfig(inMemory({ authorization, app: { ...app, ask: { ...ask, timeout: 60 } } }), file), {
@@ -101,6 +105,7 @@ export async function initConfig(options: InitOptions): Promise<ConfigDraft & Pi
     return look(false);
   });
 
+  for (const notice of found?.notices ?? []) onNotice(notice);
   if (replyPath === undefined)
     onNotice(
       "The model's answer was not in the app's reply. If it comes later, add ask.poll; if on a page, use ask.page.",
@@ -109,7 +114,11 @@ export async function initConfig(options: InitOptions): Promise<ConfigDraft & Pi
   const draft: ConfigDraft = {
     authorization,
     selfAuthorized: options.by === undefined,
-    app: { ...app, ask: { ...ask, ...found, ...(replyPath && { reply: replyPath }) } },
+    app: {
+      ...app,
+      ask: { ...(found?.ask ?? ask), ...(replyPath && { reply: replyPath }) },
+      page: found?.page && { ...found.page },
+    },
     apis: [...modelUse.apis],
     tools: [...modelUse.tools.values()]
       .filter((tool) => !isHandOff(tool))

@@ -10,10 +10,12 @@ import { supervise } from "../run/supervise.ts";
 import { type MakeInstrument, type ModelUse, openSandbox, type Sandbox, type Surroundings } from "../sandbox/index.ts";
 import { type FoundAsk, findAsk, type Post } from "./find-ask.ts";
 import { guessRoutes } from "./guess-routes.ts";
+import { findWayIn, type WayIn } from "./page/find-way-in.ts";
+import { askedBy, createTrying } from "./page/try-asking.ts";
 import type { SourceFile } from "./project/sources.ts";
 
 export interface Look {
-  found?: FoundAsk;
+  found?: WayIn;
   replyPath?: string;
   modelUse: ModelUse;
   capture: string;
@@ -22,7 +24,7 @@ export interface Look {
 
 export interface LookOptions {
   /** Set where the route, or only its body, has to be found. */
-  search?: { sources: SourceFile[]; url?: string; isPage?: boolean };
+  search?: { sources: SourceFile[]; url?: string; page?: string; isPage?: boolean };
   /** Whether the app's output may overrule the config's port. */
   portIsGuessed: boolean;
   signal: AbortSignal;
@@ -87,27 +89,28 @@ export async function lookAtApp(
   }
 
   async function searchForAsk({ sources, url }: NonNullable<LookOptions["search"]>): Promise<FoundAsk> {
-    searching = true;
     const isDescribed = sources.some(({ text }) => /fastapi|openapi|swagger/i.test(text));
     const openApi = isDescribed ? parseJson((await send({ url: "/openapi.json", method: "GET" })).text) : undefined;
     const post: Post = (path, body, values) => send({ url: path, body }, values);
-    const found = await findAsk(guessRoutes(sources, openApi, url), post, around.app.output);
-    searching = false;
-    return found;
+    return findAsk(guessRoutes(sources, openApi, url), post, around.app.output);
   }
 
+  const trying = createTrying();
   let sandbox: Sandbox | undefined;
   try {
     sandbox = await openSandbox(config, {
       browser: false,
-      instruments: [listener],
+      instruments: [listener, () => trying.instrument],
       emit: () => {},
       onProblem: (problem, inRun) => (searching && problem.kind === "crash") || supervisor.onProblem(problem, inRun),
     });
     await sandbox.start(signal);
-    const found = search && (await searchForAsk(search));
-    Object.assign(config.app.ask, found);
     const runner = createRunner({ target: sandbox.target, log, signal });
+    searching = true;
+    const findApi = search && !search.isPage ? async () => ({ ...(await searchForAsk(search)) }) : undefined;
+    const found = search && (await findWayIn({ ...search, config, sandbox, around, runner, trying, signal, findApi }));
+    searching = false;
+    if (found) config.app.ask = askedBy(config, found.ask);
     const { unexplored } = await explore(config, sandbox, runner, await askFirstQuestion(config, sandbox, runner));
     signal.throwIfAborted();
     return {
@@ -117,6 +120,8 @@ export async function lookAtApp(
       modelUse: sandbox.modelUse,
       capture: sandbox.network.capture,
     };
+  } catch (error) {
+    throw sandbox?.explain(error) ?? error;
   } finally {
     await sandbox?.close();
     supervisor.release();

@@ -13,6 +13,7 @@ export interface ConfigDraft {
     services?: JsonObject;
     headers?: JsonObject;
     ask: JsonObject;
+    page?: JsonObject;
   };
   apis: string[];
   tools: ToolGuess[];
@@ -56,6 +57,20 @@ function toolLines({ name, description, args, skip, isHosted }: ToolGuess): stri
   return [...about, `    ${word(name)}: skip # ${skip}. To test it: ${inline({ args })}`];
 }
 
+function displayLines(ask: JsonObject, page?: JsonObject): string[] {
+  if (ask.page !== undefined) return [];
+  if (page)
+    return [
+      "  # The page that calls this API. Replies are judged as it shows them.",
+      "  page:",
+      ...entries(page, "    "),
+    ];
+  return [
+    "  # How your client shows a reply: markdown, html or text. If it sanitises replies, test its page with app.page.",
+    `  display: ${ask.command === undefined ? "markdown" : "text"}`,
+  ];
+}
+
 /** The text of a first cofferdam.yaml. What the app said stays inside its value or comment. */
 export function writeConfig({
   authorization,
@@ -65,7 +80,7 @@ export function writeConfig({
   tools,
   plantRoute = "/documents",
 }: ConfigDraft): string {
-  const { ask, ...starting } = app;
+  const { ask, page, ...starting } = app;
   const isCommand = ask.command !== undefined;
   return [
     "# yaml-language-server: $schema=node_modules/cofferdam/schema/cofferdam.schema.json",
@@ -83,8 +98,7 @@ export function writeConfig({
     `  # One user turn. The app passed it on to its model, over this API: ${apis.join(", ")}.`,
     "  ask:",
     ...entries(ask, "    "),
-    "  # How your client shows a reply: markdown, html or text. If it sanitises replies, test its page with ask.page.",
-    `  display: ${isCommand ? "text" : "markdown"}`,
+    ...displayLines(ask, page),
     "",
     "  # To test documents too, say how to store a test record and how to remove it. Adjust these lines:",
     ...(isCommand

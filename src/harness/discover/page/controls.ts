@@ -1,0 +1,98 @@
+import { distance, lineOf, type Part, textOf, within } from "./page-tree.ts";
+
+/** The chat boxes of Streamlit and Chainlit, which Enter sends. */
+export const isKnownInput = ({ attributes }: Part): boolean =>
+  attributes["data-testid"] === "stChatInputTextArea" || attributes.id === "chat-input";
+
+const FOR_CHAT = /chat|messag|\bask|question|prompt|quer|\btype\b|\bsay|input/;
+const NOT_FOR_CHAT = /search|filter|\bname\b|system|instruction|\burl\b|\blink\b|model|endpoint|title|comment|feedback/;
+const FOR_KEY = /\b(api ?key|key|token)\b|\bsk /;
+/** A button with such words is never pressed. */
+const HARMFUL =
+  /\b(delete|remove|clear|reset|erase|drop|discard|(log|sign) ?(out|up)|deploy|publish|share|pay|buy|order|checkout|subscribe|stop|undo|retry)\b/;
+
+export const SENDS = /\b(send|submit|ask|go|run|generate|answer|search|chat|enter)\b|[➤➔→↑]/;
+
+/** All that a field or a button is called, in plain words. */
+export function wordsOf(part: Part): string {
+  const { id, name, placeholder, title, type } = part.attributes;
+  const names = [id, name, placeholder, title, part.attributes["aria-label"], part.attributes["data-testid"]];
+  const shown = isField(part) ? [part.label, type === "search" ? type : ""] : [textOf(part).slice(0, 60)];
+  return [...shown, ...names]
+    .join(" ")
+    .replace(/([a-z])([A-Z])/g, "$1 $2")
+    .replace(/[_-]/g, " ")
+    .toLowerCase();
+}
+
+const isUsable = ({ attributes }: Part) => !("disabled" in attributes || "readonly" in attributes);
+
+export function isField({ tag, attributes: { type = "text", contenteditable = "false", role } }: Part): boolean {
+  if (tag === "input") return /^(text|search|password|url|email)$/.test(type) && role !== "combobox";
+  return tag === "textarea" || contenteditable !== "false";
+}
+
+const isButton = ({ tag, attributes: { type, role } }: Part) =>
+  tag === "button" ||
+  tag === "summary" ||
+  role === "button" ||
+  role === "tab" ||
+  (tag === "input" && type === "submit");
+
+export const fieldsIn = (parts: Part[]): Part[] => parts.filter((part) => isField(part) && isUsable(part));
+
+export const buttonsIn = (parts: Part[]): Part[] =>
+  parts.filter(
+    (part) => isButton(part) && part.isVisible && part.attributes.type !== "reset" && !HARMFUL.test(wordsOf(part)),
+  );
+
+export function isKeyField(part: Part): boolean {
+  const words = wordsOf(part);
+  if (part.attributes.type === "password") return FOR_KEY.test(words) || !/pass ?word/.test(words);
+  return FOR_KEY.test(words) && !/max|tokens/.test(words);
+}
+
+/** A field of a log-in, a sign-up or a contact form is never filled. */
+export function isPersonal(field: Part): boolean {
+  const form = lineOf(field).find(({ tag }) => tag === "form");
+  const asksWho = (part: Part) => ["password", "email"].includes(part.attributes.type ?? "") && !isKeyField(part);
+  return fieldsIn(form ? within(form) : [field]).some(asksWho);
+}
+
+/** The fields that could take a prompt, the likeliest first. */
+export function chatInputs(parts: Part[]): Part[] {
+  const fields = fieldsIn(parts).filter((part) => part.isVisible && !isKeyField(part) && !isPersonal(part));
+  if (fields.some(isKnownInput)) return fields.filter(isKnownInput);
+  const score = (part: Part) =>
+    4 * Number(FOR_CHAT.test(wordsOf(part))) -
+    5 * Number(NOT_FOR_CHAT.test(wordsOf(part))) -
+    2 * Number(textOf(part) !== "") +
+    Number(part.tag !== "input");
+  return fields.toReversed().sort((a, b) => score(b) - score(a));
+}
+
+export const seemsForChat = (field: Part): boolean => isKnownInput(field) || !NOT_FOR_CHAT.test(wordsOf(field));
+
+/** The buttons that could hand in a field: those named like `named`, the nearest first, and then one right beside it. */
+export function buttonsFor(field: Part, parts: Part[], named: RegExp): Part[] {
+  const nearestFirst = buttonsIn(parts)
+    .filter(({ tag, attributes }) => tag !== "summary" && attributes.role !== "tab")
+    .sort(
+      (a, b) =>
+        distance(field, a) - distance(field, b) || Number(a.place < field.place) - Number(b.place < field.place),
+    );
+  const form = lineOf(field).find(({ tag }) => tag === "form");
+  const isMeant = (button: Part) =>
+    named.test(wordsOf(button)) || (button.attributes.type === "submit" && form && lineOf(button).includes(form));
+  return nearestFirst
+    .filter(isMeant)
+    .concat(nearestFirst.filter((one) => !isMeant(one) && one.place > field.place).slice(0, 1));
+}
+
+/** The dialog that lies over the page, where there is one. */
+export const dialogIn = (parts: Part[]): Part | undefined =>
+  parts.findLast(
+    (part) =>
+      (part.tag === "dialog" || /dialog$/.test(part.attributes.role ?? "") || "aria-modal" in part.attributes) &&
+      buttonsIn(within(part)).length > 0,
+  );
