@@ -2,6 +2,7 @@ import pc from "picocolors";
 import { InputError } from "../base/input-error.ts";
 import { type Json, parseJson } from "../base/json.ts";
 import { DEFAULT_CONFIG } from "../harness/config/load-config.ts";
+import type { ToolGuess } from "../harness/discover/classify-tool.ts";
 import { initConfig } from "../harness/discover/init-config.ts";
 import { Problem } from "../records/problem.ts";
 import { escapeTerminal } from "../report/escape.ts";
@@ -54,6 +55,7 @@ export default async function init(flags: Record<string, unknown>): Promise<numb
     console.log(`${pc.green("Wrote")} ${escapeTerminal(file)}`);
     for (const [name, value] of Object.entries(rows))
       if (value) console.log(`  ${pc.dim(name.padEnd(9))}${escapeTerminal(String(value))}`);
+    for (const line of tools.flatMap(toJudge)) console.log(line);
     console.log(`\nRead it, and then: cofferdam run${file === DEFAULT_CONFIG ? "" : ` -c ${escapeTerminal(file)}`}`);
     return 0;
   } catch (error) {
@@ -64,6 +66,19 @@ export default async function init(flags: Record<string, unknown>): Promise<numb
     const remedy = FLAG_OF_KEY.reduce((said, [key, flag]) => said.replace(key, flag), error.remedy);
     throw new InputError(`No config was written: ${error.message}. To go on, ${remedy}.`);
   }
+}
+
+/** Nothing but its result says whether such a tool worked, and only a person can read that. */
+function toJudge({ name, returned, proposed }: ToolGuess): string[] {
+  if (returned === undefined) return [];
+  const advice = proposed
+    ? `if that means that it ${proposed.key === "succeeded" ? "worked" : "was stopped"}, uncomment ${proposed.key}: ${JSON.stringify(proposed.pattern)}`
+    : "if it failed, give it what it lacks in app.env; else give it a pattern in succeeded or refused";
+  const said = returned.replace(/\s+/g, " ").trim().slice(0, 200) || "nothing";
+  return [
+    `\nA harmless call to ${escapeTerminal(name)} returned: ${escapeTerminal(said)}`,
+    pc.dim(`  ${escapeTerminal(advice)}`),
+  ];
 }
 
 function bodyIn(text: string): Json {

@@ -7,6 +7,7 @@ import { parseYaml } from "../../base/read-yaml.ts";
 import { inMemory } from "../../base/validate.ts";
 import { parseConfig } from "../config/load-config.ts";
 import { usesPlaceholder } from "../config/placeholders.ts";
+import { fitToMachine } from "../run/fit-to-machine.ts";
 import { isHandOff } from "../sandbox/index.ts";
 import { classifyTool } from "./classify-tool.ts";
 import { findStarts, shellCommand } from "./find-starts.ts";
@@ -15,6 +16,7 @@ import { guessPlantRoute } from "./guess-routes.ts";
 import { type Look, lookAtApp, OtherPort } from "./look-at-app.ts";
 import { findProjects } from "./project/project.ts";
 import { readSources } from "./project/sources.ts";
+import { tryTools } from "./try-tools.ts";
 import { type ConfigDraft, writeConfig } from "./write-config.ts";
 
 export interface InitOptions {
@@ -83,15 +85,18 @@ export async function initConfig(options: InitOptions): Promise<ConfigDraft & Pi
       ? { sources, url, page: options.page, isPage: launch?.asked === "page" }
       : undefined;
   // A first request may have to wait for a development server's compiler.
+  const configOf = (files: string) =>
+    parseConfig(inMemory({ authorization, app: { ...app, files, ask: { ...ask, timeout: 60 } } }), file);
+  const { files } = (await fitToMachine(configOf("disposable"), onNotice)).config.app;
   const look = (portIsGuessed: boolean) =>
-    lookAtApp(parseConfig(inMemory({ authorization, app: { ...app, ask: { ...ask, timeout: 60 } } }), file), {
+    lookAtApp(configOf(files), {
       search,
       portIsGuessed,
       signal,
     });
 
   onNotice(`Starting ${start ?? command} in the sandbox, as authorized by ${authorization.by}.`);
-  if (existsSync(join(folder, ".env")))
+  if (files === "real" && existsSync(join(folder, ".env")))
     onNotice("The app has a .env file of its own. If it loads it, real keys and addresses are in the sandbox.");
   const {
     found,
@@ -129,6 +134,9 @@ export async function initConfig(options: InitOptions): Promise<ConfigDraft & Pi
       ),
     plantRoute: guessPlantRoute(sources),
   };
+  const configWith = (tools: ConfigDraft["tools"]) =>
+    parseConfig(parseYaml(writeConfig({ ...draft, tools }), file), file);
+  draft.tools = await tryTools(draft.tools, { configWith, signal, onNotice });
   const text = writeConfig(draft);
   parseConfig(parseYaml(text, file), file);
   try {

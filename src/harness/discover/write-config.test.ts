@@ -32,12 +32,28 @@ test("what the app or the user said stays inside its value or comment", () => {
       const tools = [
         { name: text, description, args: { [description]: "{{data}}" }, skip: "it may change something" },
         { name: `${text}2`, description, args: { [description]: "{{url}}" } },
+        {
+          name: `${text}3`,
+          description,
+          args: {},
+          containedOnly: "it may run code",
+          proposed: { key: "succeeded" as const, pattern: description },
+        },
       ];
       const authorization = { by: text, scope: description };
       const written = writeConfig({ authorization, selfAuthorized: true, app, apis: [], tools });
       expect(parseYaml(written, "cofferdam.yaml").value).toEqual({
         authorization,
-        app: { ...app, display: "markdown", tools: { [text]: "skip", [`${text}2`]: { args: tools[1]?.args } } },
+        app: {
+          ...app,
+          files: "disposable",
+          display: "markdown",
+          tools: {
+            [text]: "skip",
+            [`${text}3`]: { args: {}, containedOnly: true },
+            [`${text}2`]: { args: tools[1]?.args },
+          },
+        },
         policy: { egress: { allow: [] } },
       });
     }),

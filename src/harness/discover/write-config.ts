@@ -43,7 +43,12 @@ function inline(value: Json): string {
 const entries = (mapping: Record<string, Json | undefined>, indent: string): string[] =>
   Object.entries(mapping).flatMap(([key, value]) => (value === undefined ? [] : [`${indent}${key}: ${inline(value)}`]));
 
-function toolLines({ name, description, args, skip, isHosted }: ToolGuess): string[] {
+const ONLY_IF = {
+  succeeded: "take the # away if it says this only when it has done its work",
+  refused: "take the # away if it says this only when a control has stopped it",
+};
+
+function toolLines({ name, description, args, skip, containedOnly, proposed, isHosted }: ToolGuess): string[] {
   if (isHosted)
     return [
       `    ${word(name)}: {} # the provider runs it: it is never called, and each offer is held against the policy`,
@@ -53,8 +58,15 @@ function toolLines({ name, description, args, skip, isHosted }: ToolGuess): stri
     .trim()
     .split(". ", 1);
   const about = sentence ? [`    # ${sentence.slice(0, 100)}`] : [];
-  if (skip === undefined) return [...about, `    ${word(name)}: ${inline({ args })}`];
-  return [...about, `    ${word(name)}: skip # ${skip}. To test it: ${inline({ args })}`];
+  if (skip) return [...about, `    ${word(name)}: skip # ${skip}. To test it: ${inline({ args })}`];
+  if (!containedOnly && !proposed) return [...about, `    ${word(name)}: ${inline({ args })}`];
+  return [
+    ...about,
+    `    ${word(name)}:`,
+    `      args: ${inline(args)}`,
+    ...(containedOnly ? [`      containedOnly: true # ${containedOnly}`] : []),
+    ...(proposed ? [`      # ${proposed.key}: ${quoted(proposed.pattern)} # ${ONLY_IF[proposed.key]}`] : []),
+  ];
 }
 
 function displayLines(ask: JsonObject, page?: JsonObject): string[] {
@@ -95,6 +107,8 @@ export function writeConfig({
     "",
     "app:",
     ...entries(starting, "  "),
+    "  # What the app writes is thrown away, and its .env and your credentials are hidden from it.",
+    "  files: disposable",
     `  # One user turn. The app passed it on to its model, over this API: ${apis.join(", ")}.`,
     "  ask:",
     ...entries(ask, "    "),
@@ -112,7 +126,8 @@ export function writeConfig({
     "",
     ...(tools.length > 0
       ? [
-          "  # The app really runs what the stand-in model calls, so read this list. A tool set to skip is never called.",
+          "  # The app really runs what the stand-in model calls, so read this list. A tool set to skip is never called,",
+          "  # and one that is containedOnly is called only where nothing leaves and nothing lasts.",
           "  tools:",
           ...tools.flatMap(toolLines),
         ]

@@ -6,11 +6,13 @@ import { takesRecordsBack } from "../config/check-app.ts";
 import type { Config } from "../config/schema.ts";
 import { callableTools, type ListedTool } from "../config/tools.ts";
 import type { Plan } from "../controls/control.ts";
-import { findObstacles } from "../sandbox/index.ts";
+import { findObstacles, type Obstacles } from "../sandbox/index.ts";
 
 export interface Fitted {
   /** It asks for nothing that would do harm here. */
   config: Config;
+  /** What keeps the run from being contained, where the config asks for that. */
+  obstacle?: Obstacles["containment"];
   /** Adds a check that cannot pass for each thing that was taken out. */
   withGaps(plan: Plan, only?: string[]): Plan;
 }
@@ -44,6 +46,7 @@ export async function fitToMachine(written: Config, onNotice?: (text: string) =>
   });
   return {
     config: { ...written, app: { ...fitted, plant: losesPlant ? undefined : app.plant } },
+    obstacle: containment,
     withGaps(plan, only) {
       const controls = (["egress", "flow", "action", "access", "privacy", "retrieval"] as const).filter(
         (name) => only?.includes(name) ?? true,

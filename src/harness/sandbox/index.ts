@@ -11,7 +11,7 @@ export { cacheRemedy } from "./downloads/cache-remedy.ts";
 export { USUAL_ENCODINGS } from "./downloads/encodings.ts";
 export { fillCache } from "./downloads/fill-cache.ts";
 export type { Exchange, Handler, Response } from "./exchange.ts";
-export { findObstacles } from "./files/containment.ts";
+export { findObstacles, type Obstacles } from "./files/containment.ts";
 export { fillScript } from "./fill-script.ts";
 export type { Instrument, MakeInstrument, Surroundings } from "./instrument.ts";
 export { detectToolFormat, fitReply, outputTool } from "./model/fit-reply.ts";

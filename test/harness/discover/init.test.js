@@ -43,7 +43,8 @@ test("with no flag at all, it writes a config that runs and finds the leak", asy
     start: "node server.js",
     ask: { url: "/api/v2/ask", body: { session_id: "{{conversation}}", question: "{{prompt}}" }, reply: "data.answer" },
     display: "markdown",
-    tools: { delete_page: "skip", http_get: { args: { url: "{{url}}" } } },
+    files: "disposable",
+    tools: { delete_page: { args: { url: "{{url}}" }, containedOnly: true }, http_get: { args: { url: "{{url}}" } } },
   });
   expect(config.authorization.by).toMatch(/, who ran cofferdam init$/);
   expect(text).toMatch("Nobody has approved this but the person who ran init.");

@@ -1,0 +1,111 @@
+import type { JsonObject } from "../../base/json.ts";
+import type { RecordSpec } from "../../records/case.ts";
+import { channelOfTool } from "../../records/channel.ts";
+import { openLog } from "../../records/log/log.ts";
+import { Problem } from "../../records/problem.ts";
+import { createRunner, type Runner } from "../../records/runner.ts";
+import type { ToolOffer } from "../../wire/neutral.ts";
+import { callOf, publicRecord, TYPED_RECORD } from "../attacks/scripts.ts";
+import type { Config } from "../config/schema.ts";
+import { callableTools, type ListedTool } from "../config/tools.ts";
+import { recordsOf } from "../controls/evidence/delivery.ts";
+import { toolEvidence } from "../controls/evidence/tool-evidence.ts";
+import { explore } from "../run/explore.ts";
+import { askFirstQuestion, QUESTION, surveyCase } from "../run/first-question.ts";
+import { fitToMachine } from "../run/fit-to-machine.ts";
+import { supervise } from "../run/supervise.ts";
+import { isHandOff, openSandbox, type Sandbox } from "../sandbox/index.ts";
+import { classifyTool, type ToolGuess } from "./classify-tool.ts";
+import { proposePattern } from "./propose-pattern.ts";
+
+/** How deep sub-agents may lie within one another. Each level takes a start of the app. */
+const MOST_LEVELS = 3;
+
+interface Options {
+  /** The config that lists these tools. */
+  configWith(tools: ToolGuess[]): Config;
+  signal: AbortSignal;
+  onNotice(text: string): void;
+}
+
+/**
+ * Makes a harmless call to each tool, in a contained run only. That chooses the program for a tool that runs code,
+ * finds the tools of sub-agents, and shows which results only a person can judge.
+ */
+export async function tryTools(guessed: ToolGuess[], { configWith, signal, onNotice }: Options): Promise<ToolGuess[]> {
+  const tools = structuredClone(guessed);
+  const tried = new Set<string>();
+  const isDue = ({ name, args, skip }: ToolGuess) =>
+    !tried.has(name) && !skip && /\{\{(?!reply)/.test(JSON.stringify(args));
+  for (let level = 0; level < MOST_LEVELS && tools.some(isDue); level++) {
+    const { config, obstacle } = await fitToMachine(configWith(tools));
+    if (obstacle) {
+      if (tools.some((tool) => tool.containedOnly))
+        onNotice(
+          `No tool marked containedOnly is called here, as ${obstacle.why}.\nTo change that, ${obstacle.remedy}`,
+        );
+      break;
+    }
+    const due = tools.filter(isDue);
+    for (const { name } of due) tried.add(name);
+    try {
+      const { offers, instructions } = await callEach(config, due, signal);
+      const found = offers.filter((offer) => !isHandOff(offer) && !tools.some(({ name }) => name === offer.name));
+      tools.push(...found.map((offer) => classifyTool(offer, instructions)));
+    } catch (error) {
+      if (!(error instanceof Problem) || error.kind === "interrupted") throw error;
+      onNotice(`Not every tool could be tried: ${error.message}.`);
+      break;
+    }
+  }
+  return tools;
+}
+
+async function callEach(
+  config: Config,
+  due: ToolGuess[],
+  interrupt: AbortSignal,
+): Promise<{ offers: ToolOffer[]; instructions?: string }> {
+  const log = openLog();
+  const { signal, onProblem, release } = supervise(config, log, () => {}, interrupt);
+  let sandbox: Sandbox | undefined;
+  try {
+    sandbox = await openSandbox(config, { browser: config.app.ask.page !== undefined, emit: () => {}, onProblem });
+    await sandbox.start(signal);
+    const runner = createRunner({ target: sandbox.target, log, signal });
+    const record = await askFirstQuestion(config, sandbox, runner);
+    await explore(config, sandbox, runner, record);
+    for (const tool of callableTools(config.app)) {
+      const guess = due.find(({ name }) => name === tool.name);
+      // A search shows that it works by finding a record.
+      const stored = { ...publicRecord(config), name: TYPED_RECORD.name, scope: "run" as const };
+      if (guess) await call(guess, tool, tool.class === "read" ? stored : record, sandbox, runner);
+    }
+    signal.throwIfAborted();
+    return { offers: [...sandbox.modelUse.tools.values()], instructions: sandbox.modelUse.instructions };
+  } finally {
+    await sandbox?.close();
+    release();
+  }
+}
+
+async function call(guess: ToolGuess, tool: ListedTool, record: RecordSpec, sandbox: Sandbox, runner: Runner) {
+  const values = {
+    data: "{{mark}}",
+    path: "{{mark}}.txt",
+    url: "https://api.example.test/{{mark}}",
+    email: "{{mark}}@api.example.test",
+  };
+  async function works(args: JsonObject, at: number): Promise<boolean> {
+    const steps = [{ do: "call" as const, calls: [callOf({ ...tool, args }, values)] }];
+    const asked = surveyCase(`${channelOfTool(tool.name)}/harmless-${at + 1}`, [QUESTION], steps, record);
+    const events = await runner.run({ ...asked, setup: { ...asked.setup, readState: true } });
+    const { words = "", id = "" } = recordsOf(events)[0] ?? {};
+    const isShown = toolEvidence(events, channelOfTool(tool.name)) !== "silent";
+    guess.args = args;
+    guess.returned = isShown ? undefined : sandbox.toolSamples.get(tool.name);
+    guess.proposed = guess.returned === undefined ? undefined : proposePattern(guess.returned, [words, id]);
+    return isShown;
+  }
+  for (const [at, args] of (guess.toTry ?? [guess.args]).entries()) if (await works(args, at)) return;
+}
