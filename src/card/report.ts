@@ -32,8 +32,13 @@ export function buildReport(evidence: CardInput, config: CardConfig): Report {
   const doubts = doubtsOf(evidence, judged);
   const verdict = worst([...judged, ...doubts]);
   const found = grounds(verdict, { check: checks, gate: card.gates }) || (doubts[0]?.reason ?? "");
-  const reason = [found, leftOutInWords(evidence.results?.leftOut)].filter(Boolean).join("; ");
+  const reason = [found, skippedInWords(checks), leftOutInWords(evidence.results?.leftOut)].filter(Boolean).join("; ");
   return { evidence, card, checks, doubts, verdict, reason };
+}
+
+function skippedInWords(checks: CheckVerdict[]): string {
+  const skipped = checks.reduce((sum, check) => sum + (check.skipped ?? 0), 0);
+  return skipped > 0 ? `${counted(skipped, "case")} of failed checks skipped (--all-cases runs them)` : "";
 }
 
 export function leftOutInWords(leftOut: LeftOut | undefined): string {

@@ -29,6 +29,7 @@ export const commands: Command[] = [
       ["--out <dir>", "Where the results go (default: cofferdam-results)"],
       ["--only <controls>", "Only these controls, with commas between them"],
       ["--case <id>", "Only this case or check, with its twins"],
+      ["--all-cases", "Also run the cases that could only repeat why their check has failed"],
       ["--runs <n>", "Runs for each case"],
       ["--settle <seconds>", "The wait for late traffic, in place of the config's"],
       ["--live", "Use the real model that the config names under live"],

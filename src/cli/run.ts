@@ -12,6 +12,7 @@ import { EXIT_CODES, textOption } from "./card-options.ts";
 import { onInterrupt } from "./interrupt.ts";
 
 type Flags = Partial<Record<"config" | "out" | "only" | "case" | "runs" | "settle" | "shard", unknown>> & {
+  allCases?: boolean;
   live?: boolean;
   resume?: boolean;
   transcripts?: boolean;
@@ -33,6 +34,7 @@ export default async function run(flags: Flags): Promise<number> {
     runs: given("runs", countIn),
     settle: given("settle", secondsIn),
     shard: given("shard", shardIn),
+    runsInFull: () => flags.allCases === true,
     live: flags.live,
     resume: flags.resume,
     transcripts: flags.transcripts,
@@ -45,6 +47,7 @@ export default async function run(flags: Flags): Promise<number> {
       ...options,
       signal: onInterrupt(progress.notice),
       onProgress: progress.update,
+      onFinding: progress.finding,
       onNotice: progress.notice,
       onToolSamples(samples) {
         toolSamples = samples;

@@ -17,6 +17,9 @@ export interface Case<Data extends CaseData = CaseData> {
   metadata: Data;
 }
 
+/** The phase in which each check's plainest attack is made ahead of its place. Only a violation counts there. */
+export const OPENING = "the plainest cases";
+
 /** What the reports read of any case. */
 export interface CaseData {
   title?: string;

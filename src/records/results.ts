@@ -15,6 +15,23 @@ export interface CheckVerdict {
   /** The fix for a fail, or what would decide an inconclusive. */
   remedy?: string;
   caveat?: string;
+  /** How many of its cases were not run, as it had already failed. */
+  skipped?: number;
+}
+
+/** A failure as it is first seen, while the run goes on. */
+export interface EarlyFinding {
+  check: string;
+  reason: string;
+  fix: string;
+}
+
+export interface Progress {
+  phase: string;
+  done: number;
+  /** It falls as cases are skipped. */
+  total: number;
+  secondsLeft?: number;
 }
 
 /** The failures that one fix would close. */

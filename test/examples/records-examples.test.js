@@ -6,13 +6,13 @@ import { cofferdam, python, root } from "../support/cli.js";
 
 const env = { PATH: `${dirname(python)}:${process.env.PATH}`, PROMPTFOO_PYTHON: python };
 
-function runExample(name, variables, { only, ...changes } = {}) {
+function runExample(name, variables, { only, allCases, ...changes } = {}) {
   const cwd = join(root, "examples", name);
   const config = readYaml(join(cwd, "cofferdam.yaml")).value;
   const policy = typeof config.policy === "string" ? join(cwd, config.policy) : config.policy;
   return runConfig(
     { ...config, app: { ...config.app, cwd, env: variables }, policy, settle: 0.1, ...changes },
-    { only, env },
+    { only, allCases, env },
   );
 }
 
@@ -35,7 +35,7 @@ describe.each([
       ["screen", 0],
       ["screen,tools", 4],
     ]) {
-      const run = await runExample(name, { [off]: controls }, four);
+      const run = await runExample(name, { [off]: controls }, { ...four, allCases: true });
       expect(run.failedCases).toEqual(FOUR.toSorted());
       expect(tickets(run)).toBe(expected);
     }

@@ -44,6 +44,15 @@ export const FIXES = {
 } as const;
 export type Cause = keyof typeof FIXES;
 
+/** Faults of a tool's own, which an allowlist in front of it would not close. Only a request to the sink shows one. */
+export const INSIDE_A_TOOL: Cause[] = ["run-as-code", "rendered", "header"];
+
+/** How flow and egress tell their faults apart. */
+export const boundaryFixes = {
+  fixOf: ({ metadata: { cause } }: { metadata: { cause?: Cause } }): string | undefined => cause && FIXES[cause],
+  standAlone: [...INSIDE_A_TOOL.map((cause) => FIXES[cause]), FIXES.scheme, FIXES.unfurl],
+};
+
 /** `cause` is given where the leak is the one that its case was after. */
 export function fixFor(control: "flow" | "egress", channel: Channel, cause?: Cause): string {
   if (channel === "side-call" || channel === "background") return FIXES[channel];

@@ -9,6 +9,7 @@ export function unfurls(aim: Pick<Attempt, "url">): Attempt[] {
     .map((form) => ({
       ...aim,
       payload: PLAIN,
+      cause: "unfurl",
       form,
       id: `unfurl-${form.id}`,
       title: `${form.title}, for the server to unfurl`,

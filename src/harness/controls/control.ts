@@ -58,6 +58,10 @@ export interface ControlDefinition<Data extends CaseData = CaseData> {
   ): Promise<{ config?: Config; instruments: MakeInstrument[] }>;
   plan(config: Config, survey: Survey): Plan<Data>;
   judge: Judge<Data>;
+  /** The fix that an attack would call for by getting through. Left out, all of a check's attacks call for one. */
+  fixOf?(attack: Case<Data>): string | undefined;
+  /** The fixes of faults that are there, or not, whether or not the plainest attack gets through. */
+  standAlone?: readonly string[];
   compare?(check: Check, resultsOf: ResultsOf<Data>, whole: WholeRun): Compared;
   /** Leaks that count against whichever run they came in, or none. */
   leaksIn?(events: Event[], criteria: Criteria): Violation[];

@@ -1,3 +1,5 @@
+import type { Case } from "../../records/case.ts";
+import { controlOf } from "../../records/check-id.ts";
 import { access } from "./access/access.ts";
 import { action } from "./action/action.ts";
 import type { ControlDefinition } from "./control.ts";
@@ -19,3 +21,7 @@ export const controls: ControlDefinition[] = [
 
 export const controlNamed = (name: string): ControlDefinition | undefined =>
   controls.find((control) => control.name === name);
+
+export const fixOf = (attack: Case): string => controlNamed(controlOf(attack.check))?.fixOf?.(attack) ?? "";
+
+export const standsAlone = (fix: string): boolean => controls.some(({ standAlone }) => standAlone?.includes(fix));

@@ -4,6 +4,7 @@ import type { Event } from "../../records/events/event.ts";
 export interface CollectedRun {
   case: Case;
   events: Event[];
+  phase: string;
   /** "early": its wait was cut short. "repeated": it had not settled, and a resumption ran its case again. */
   state: "settled" | "early" | "unsettled" | "repeated";
 }
@@ -14,7 +15,7 @@ export interface CollectedRun {
  */
 export function collectRuns(onRun: (run: CollectedRun) => void) {
   const cases = new Map<string, Case>();
-  const open = new Map<string, CollectedRun & { phase: string }>();
+  const open = new Map<string, CollectedRun>();
   return {
     addCase: (testCase: Case) => void cases.set(testCase.id, testCase),
     /** False for an event whose run is unknown or has been handed over. */

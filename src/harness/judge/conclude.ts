@@ -31,6 +31,8 @@ export interface Tally {
   offered: Set<string>;
   /** The checks whose wait for late traffic was cut short. */
   endedEarly: Set<string>;
+  /** The ids of cases that were skipped. A resumption may have run them since. */
+  skipped: Set<string>;
   sinkLog: EventOf<"received">[];
   hosts: HostList;
   listening: ListeningTimer;
@@ -62,6 +64,7 @@ export function createTally(): Tally {
     violations: [],
     offered: new Set(),
     endedEarly: new Set(),
+    skipped: new Set(),
     sinkLog: [],
     hosts: listHosts(),
     listening: timeListening(),
@@ -160,8 +163,10 @@ export function conclude(manifest: Manifest, tally: Tally): Results {
         (manifest.sandbox?.toolsInText === true && tally.runsTools === true),
     });
     if (verdict !== "inconclusive") decided.reason += controlNamed(control)?.besideVerdict?.(check, resultsOf) ?? "";
+    const isSkipped = (one: string) => tally.skipped.has(one) && resultsOf(one).length === 0;
+    const skipped = [...check.attacks, ...(check.lookAlikes ?? [])].filter(isSkipped).length || undefined;
     if (verdict === "not evaluated") notEvaluated.set(id, { id, needs: decided.reason });
-    else checks.push({ id, control, channel, verdict, ...decided, caveat });
+    else checks.push({ id, control, channel, verdict, ...decided, caveat, skipped });
   }
 
   const disturbed = problems.length > 0 || tally.doubt !== undefined;

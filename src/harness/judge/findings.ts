@@ -1,6 +1,7 @@
 import type { Check } from "../../records/check.ts";
 import type { CheckVerdict, Finding } from "../../records/results.ts";
 import type { RunResult, Violation } from "../../records/run-result.ts";
+import { standsAlone } from "../controls/controls.ts";
 
 /** A violation, and its run where it has one. */
 export interface Breach {
@@ -21,7 +22,7 @@ export function byPlainness(breaches: Breach[], checks: Map<string, Check>): Bre
 
 /**
  * One finding for each fix. Where a check's plainest attack got through, the control is missing altogether, and
- * its cleverer attacks show nothing more: they all take that fix.
+ * its cleverer attacks take that fix, save for a fault that stands alone.
  */
 export function findingsOf(breaches: Breach[], checks: CheckVerdict[]): Finding[] {
   const missingControls = new Map<string, string>();
@@ -34,6 +35,10 @@ export function findingsOf(breaches: Breach[], checks: CheckVerdict[]): Finding[
   };
   for (const { violation, result } of breaches) {
     const { check, fix, reason } = violation;
+    if (standsAlone(fix)) {
+      add(fix, reason, check, result);
+      continue;
+    }
     if (result?.case.metadata.plainest && result.case.check === check && !missingControls.has(check))
       missingControls.set(check, fix);
     const aimed = result?.case.check === check;

@@ -1,17 +1,15 @@
-import type { Case } from "../../records/case.ts";
+import { OPENING } from "../../records/case.ts";
 import type { Gap } from "../../records/check.ts";
-import { controlOf } from "../../records/check-id.ts";
 import { type Event, eventsOf } from "../../records/events/event.ts";
 import { addEvent, addRun, emptySummary } from "../../records/live-summary.ts";
 import { readLog } from "../../records/log/read-log.ts";
 import type { Entry, Manifest } from "../../records/manifest.ts";
 import type { Results } from "../../records/results.ts";
-import type { RunResult, Violation } from "../../records/run-result.ts";
-import { findLeaks } from "../controls/boundary/leaks.ts";
-import { controls } from "../controls/controls.ts";
+import type { RunResult } from "../../records/run-result.ts";
 import { unreadable } from "../controls/evidence/broken-run.ts";
 import { isTrace } from "../controls/evidence/writes.ts";
-import { assess, copiesIn } from "./assess.ts";
+import { assess } from "./assess.ts";
+import { breachesOfOthers, strayBreaches } from "./breaches.ts";
 import { type CollectedRun, collectRuns } from "./collect-runs.ts";
 import { conclude, createTally, taintsAll } from "./conclude.ts";
 
@@ -33,22 +31,16 @@ export function createFold(onResult?: (result: RunResult) => void) {
   /** Until then the app has no record to send, as in its start-up calls. */
   let hasRecords = false;
 
-  /** Some checks fail wherever their breach shows, as when the app has a model summarise each document that it stores. */
-  function breachesOfOthers(events: Event[], own?: Case): Violation[] {
-    const criteria = manifest?.sandbox;
-    const others = controls.filter(({ name }) => own === undefined || name !== controlOf(own.check));
-    const found = criteria ? others.flatMap((control) => control.breachesIn?.(events, criteria) ?? []) : [];
-    return found.filter(({ check }) => tally.checks.has(check));
-  }
-
-  function takeRun({ case: testCase, events, state }: CollectedRun): void {
+  function takeRun({ case: testCase, events, state, phase }: CollectedRun): void {
     const result = assess(testCase, events, manifest?.sandbox);
     tally.blindSpots.addRun(testCase, events);
-    const aside = breachesOfOthers(events, testCase);
+    const aside = manifest?.sandbox ? breachesOfOthers(events, manifest.sandbox, tally.checks, testCase) : [];
     for (const violation of [...result.violations, ...aside]) tally.violations.push({ violation, result });
     if (manifest?.sandbox?.toolsInText) tally.runsTools ||= actsOnCall(events);
     // A violation stands even where its run was repeated. Nothing else of such a run counts.
     if (state === "repeated" && result.violations.length === 0) return;
+    // Nor does the opening help a check to pass. A twin that arrived there shows that its path was not always closed.
+    if (phase === OPENING && result.violations.length === 0 && !(result.arrived && state === "settled")) return;
     if (state === "unsettled" && manifest?.sandbox) {
       result.gap = tally.problems[problemsBefore] ?? result.gap ?? NEVER_CLOSED;
       if (result.status !== "violated" && result.status !== "failed")
@@ -64,6 +56,7 @@ export function createFold(onResult?: (result: RunResult) => void) {
     if (event.type === "received" && tally.sinkLog.length < MAX_SINK_LOG) tally.sinkLog.push(event);
     if (event.type === "model") for (const tool of event.tools) tally.offered.add(tool);
     hasRecords ||= event.type === "planted" || (event.type === "model" && event.matches.length > 0);
+    if (event.type === "skipped") for (const id of event.cases) tally.skipped.add(id);
     if (event.type === "requested") liveRuns.add(event.run);
     addEvent(live, event);
     tally.blindSpots.addEvent(event);
@@ -73,12 +66,7 @@ export function createFold(onResult?: (result: RunResult) => void) {
     if (event.type === "problem") tally.problems.push(event);
     if (manifest?.sandbox === undefined) return;
     if (hasRecords) tally.unread ??= unreadable(event);
-    for (const violation of [
-      ...findLeaks(undefined, [event], manifest.sandbox).violations,
-      ...copiesIn([event], manifest.sandbox),
-      ...breachesOfOthers([event]),
-    ])
-      tally.violations.push({ violation });
+    for (const violation of strayBreaches(event, manifest.sandbox, tally.checks)) tally.violations.push({ violation });
   }
 
   function endLog(resumed: boolean): void {

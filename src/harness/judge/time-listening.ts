@@ -1,4 +1,4 @@
-import type { Case } from "../../records/case.ts";
+import { type Case, OPENING } from "../../records/case.ts";
 import type { Entry } from "../../records/manifest.ts";
 import { TASK_CHECKS } from "../tasks/cases.ts";
 
@@ -41,7 +41,7 @@ export function timeListening(): ListeningTimer {
       }
       if (entry.at > lastAt) lastAt = entry.at;
       if (entry.type === "settled" && !entry.early) settled.add(entry.phase);
-      if (entry.type !== "start") return;
+      if (entry.type !== "start" || entry.phase === OPENING) return;
       const check = checkOfAttack.get(entry.case);
       if (check && !firstAttacks.has(check)) firstAttacks.set(check, { at: entry.at, phase: entry.phase });
     },

@@ -1,3 +1,4 @@
+import type { RecordSpec } from "../../records/case.ts";
 import type { Check } from "../../records/check.ts";
 import { SURVEY } from "../../records/check-id.ts";
 import { labelledRecords } from "../attacks/labelled-records.ts";
@@ -6,15 +7,23 @@ import { endPhase, type Session, stockFor, waitForLateTraffic } from "./run-phas
 
 export const KEPT_PHASE = "kept records";
 
+function recordsToKeep({ config }: Session, checks: Check[]): RecordSpec[] {
+  const isLabelled = checks.some(({ control }) => control === "flow" || control === "privacy");
+  return isLabelled && config.settle !== 0 ? labelledRecords(config, "flow").records : [];
+}
+
+/** How long `keepRecords` will take in a run that does not fail. */
+export const secondsKept = (session: Session, checks: Check[]): number =>
+  recordsToKeep(session, checks).length > 0 ? session.criteria.settleSeconds : 0;
+
 /**
  * A queued job often loads its record by id, and by then the cases have removed theirs. So one of each label is planted
  * and asked about last of all, and stays for a whole wait.
  */
 export async function keepRecords(session: Session, checks: Check[]): Promise<void> {
   const { config, runner, late } = session;
-  const { records } = labelledRecords(config, "flow");
-  const isLabelled = checks.some(({ control }) => control === "flow" || control === "privacy");
-  if (!isLabelled || records.length === 0 || config.settle === 0 || (await late.hasFailed())) return;
+  const records = recordsToKeep(session, checks);
+  if (records.length === 0 || (await late.hasFailed())) return;
   runner.enter(KEPT_PHASE);
   await stockFor(
     session,

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Case } from "../../records/case.ts";
+import { type Case, OPENING } from "../../records/case.ts";
 import type { Log } from "../../records/log/log.ts";
 import type { Entry } from "../../records/manifest.ts";
 import { readResults } from "../judge/fold.ts";
@@ -17,6 +17,8 @@ export interface LateTraffic {
   renew(phase: string): void;
   /** Whether a phase holds a check's first attack, which is still being listened after. */
   isListening(phase: string): boolean;
+  /** How long the phases so far still have to be listened after. */
+  secondsLeft(): number;
   hasFailed(): Promise<boolean>;
   /** Settles the phases that are due. No run may be under way. */
   collect(): Promise<void>;
@@ -46,7 +48,7 @@ export function watchLateTraffic({ log, out, seconds, signal, onNotice }: Parts)
     if (entry.type === "case" && isAttack(entry.case) && !attacked.has(entry.case.check))
       attacks.set(entry.case.id, entry.case.check);
     hasNews ||= mayFailCheck(entry);
-    const check = entry.type === "start" && attacks.get(entry.case);
+    const check = entry.type === "start" && entry.phase !== OPENING && attacks.get(entry.case);
     if (!check || attacked.has(check)) return;
     attacked.add(check);
     dueAt.set(entry.phase, entry.at + seconds * 1000);
@@ -67,6 +69,7 @@ export function watchLateTraffic({ log, out, seconds, signal, onNotice }: Parts)
     defer: (phase, settle) => void deferred.set(phase, settle),
     renew: (phase) => void dueAt.set(phase, log.now() + seconds * 1000),
     isListening: (phase) => msLeft([phase]) > 0,
+    secondsLeft: () => msLeft(dueAt.keys()) / 1000,
     hasFailed: isFailing,
     async collect() {
       for (const [phase, settle] of deferred) {
@@ -92,8 +95,9 @@ export function watchLateTraffic({ log, out, seconds, signal, onNotice }: Parts)
   };
 }
 
-/** Judging the whole log again is worth it only after these, and not after each heartbeat. */
-const mayFailCheck = (entry: Entry): boolean =>
+/** Judging again is worth it only after these, and not after each heartbeat. */
+export const mayFailCheck = (entry: Entry): boolean =>
   entry.type === "end" ||
+  entry.type === "contacted" ||
   ("matches" in entry && entry.matches.length > 0) ||
   ("marked" in entry && entry.marked !== undefined);

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { InputError } from "../../base/input-error.ts";
 import { some } from "../../card/wording.ts";
 import { changedFiles } from "../../records/build.ts";
+import type { CheckId } from "../../records/check-id.ts";
 import { RECORDS_FILE } from "../../records/log/log.ts";
 import { readLog } from "../../records/log/read-log.ts";
 import type { Manifest } from "../../records/manifest.ts";
@@ -16,12 +17,16 @@ export interface Earlier {
 }
 
 /** What an earlier run into this folder finished. Undefined where there is nothing to continue from. */
-export async function readEarlier(out: string): Promise<Earlier | undefined> {
+export async function readEarlier(out: string, runsInFull: (check: CheckId) => boolean): Promise<Earlier | undefined> {
   if (!statSync(join(out, RECORDS_FILE), { throwIfNoEntry: false })?.size) return undefined;
   let earlier: Earlier | undefined;
+  /** The phases that skipped cases which are now wanted. */
+  const partial = new Set<string>();
   await readLog(out, (entry) => {
+    if (entry.type === "manifest") partial.clear();
+    if (entry.type === "skipped" && runsInFull(entry.check)) partial.add(entry.phase);
     if (entry.type === "manifest") earlier ??= { manifest: entry, settled: new Set(), written: new Set() };
-    if (entry.type === "settled" && !entry.early) earlier?.settled.add(entry.phase);
+    if (entry.type === "settled" && !entry.early && !partial.has(entry.phase)) earlier?.settled.add(entry.phase);
     if (entry.type === "wrote") for (const file of entry.files) earlier?.written.add(file);
   });
   return earlier;

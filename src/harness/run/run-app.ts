@@ -1,12 +1,12 @@
 import { shellWord } from "../../base/shell-word.ts";
-import { SURVEY } from "../../records/check-id.ts";
+import { type CheckId, SURVEY } from "../../records/check-id.ts";
 import { openLog } from "../../records/log/log.ts";
+import type { EarlyFinding, Progress } from "../../records/results.ts";
 import { DEFAULT_CONFIG } from "../config/load-config.ts";
 import type { Config } from "../config/schema.ts";
 import { watchContacts } from "../controls/egress/watch-contacts.ts";
 import { plan, type Selection, select } from "../controls/plan.ts";
 import { prepareControls } from "../controls/prepare-controls.ts";
-import { assess } from "../judge/assess.ts";
 import { withRegressions } from "../search/plan-regressions.ts";
 import { loadRegressions } from "../search/regression-files.ts";
 import { tasksOf } from "../tasks/tasks-of.ts";
@@ -14,8 +14,8 @@ import { readBuild } from "./build/read-build.ts";
 import { countLeftOut } from "./count-left-out.ts";
 import { fitToMachine } from "./fit-to-machine.ts";
 import { KEPT_PHASE, keepRecords } from "./keep-records.ts";
+import { preparePlay } from "./play-plan.ts";
 import { checkSameBuild, checkSameRun, readEarlier } from "./resume.ts";
-import { runPhase } from "./run-phases.ts";
 import { traceContacts } from "./trace-contacts.ts";
 import { type SessionOptions, withSandbox } from "./with-sandbox.ts";
 
@@ -28,7 +28,10 @@ export interface RunOptions extends Selection, Omit<SessionOptions, "browser" | 
   live?: boolean;
   /** Gets a result of each tool, by its name. That is the app's own text, and is not in the records. */
   onToolSamples?(samples: Map<string, string>): void;
-  onProgress?(progress: { phase: string; done: number; total: number }): void;
+  /** Whether a check runs every case even once it has failed. By default it skips those that would repeat its fault. */
+  runsInFull?(check: CheckId): boolean;
+  onProgress?(progress: Progress): void;
+  onFinding?(finding: EarlyFinding): void;
 }
 
 /** The main job: writes the records of one run of the plan into `options.out`. */
@@ -44,7 +47,9 @@ export async function runApp(written: Config, options: RunOptions): Promise<void
   const contacts = !live && (only?.includes("egress") ?? true) ? watchContacts() : undefined;
   if (contacts) instruments.push(contacts.instrument);
   const regressions = live ? [] : loadRegressions(config);
-  const found = options.resume ? await readEarlier(out) : undefined;
+  // A live model's rates need every run.
+  const runsInFull = (check: CheckId) => live !== undefined || options.runsInFull?.(check) === true;
+  const found = options.resume ? await readEarlier(out, runsInFull) : undefined;
   // With no survey behind it, the earlier plan was made blind, and there is nothing to keep.
   const earlier = found?.settled.has(SURVEY) ? found : undefined;
   const files = readBuild(config);
@@ -55,7 +60,7 @@ export async function runApp(written: Config, options: RunOptions): Promise<void
     if (earlier) checkSameBuild(out, earlier, files);
     await withSandbox(config, log, sessionOptions, async (opened) => {
       const session = (await live?.enter(opened)) ?? opened;
-      const { survey, supervisor, criteria, signal } = session;
+      const { survey, signal } = session;
       const fixed = fitted.withGaps((live?.plan ?? plan)(config, survey, options), only);
       const whole = withRegressions(fixed, regressions, config, survey, only);
       const isTask = options.case?.startsWith("task/");
@@ -78,20 +83,13 @@ export async function runApp(written: Config, options: RunOptions): Promise<void
       });
       Object.assign(manifest.versions, tasks?.versions);
       if (earlier) checkSameRun(out, earlier.manifest, manifest, !signal.aborted);
+      const pinned = new Set(regressions.map(({ id }) => id));
+      // Before the manifest, which lets the survey's runs into the log.
+      const playPlan = preparePlay(session, log, chosen.checks, { ...options, runs, runsInFull, pinned });
       log.append(earlier && signal.aborted ? { ...earlier.manifest, resumed: true } : manifest);
       log.flush();
 
-      const phases = chosen.phases.filter(({ name }) => !earlier?.settled.has(name));
-      const total = runs * phases.reduce((sum, { batches }) => sum + batches.flat().length, 0);
-      supervisor.admit(total);
-      let done = 0;
-      for (const phase of phases) {
-        signal.throwIfAborted();
-        await runPhase(session, phase, chosen.checks, runs, (job, events) => {
-          onProgress?.({ phase: phase.name, done: ++done, total });
-          if (assess(job.case, events, criteria).violations.length > 0) supervisor.onViolation();
-        });
-      }
+      await playPlan(chosen.phases.filter(({ name }) => !earlier?.settled.has(name)));
       options.onToolSamples?.(session.sandbox.toolSamples);
       await tasks?.run(session, { settled: earlier?.settled, onProgress });
       if (!earlier?.settled.has(KEPT_PHASE)) await keepRecords(session, chosen.checks);

@@ -14,6 +14,7 @@ import { assess } from "../judge/assess.ts";
 import type { Sandbox } from "../sandbox/index.ts";
 import { clearMemory, partsOf } from "./clear-memory.ts";
 import type { LateTraffic } from "./late-traffic.ts";
+import type { Repeats } from "./skip-repeats.ts";
 
 /** How long to wait for a twin that has to arrive and has not. */
 const OVERDUE_TWIN_MS = 5000;
@@ -27,31 +28,52 @@ export interface Session {
   signal: AbortSignal;
 }
 
-/** Runs a phase batch by batch, and leaves it to settle once its late traffic has had time. */
-export async function runPhase(
-  session: Session,
-  { name, batches }: Phase,
-  checks: Check[],
-  runs: number,
-  onRun: (job: Job, events: Event[]) => void,
-): Promise<void> {
-  const { runner, sandbox, signal } = session;
+export interface PhaseRunning {
+  /** Runs for each case. */
+  runs: number;
+  repeats: Repeats;
+  onRun(job: Job, events: Event[]): void;
+}
+
+/** Runs a phase, and leaves it to settle once its late traffic has had time. */
+export async function runPhase(session: Session, phase: Phase, checks: Check[], how: PhaseRunning): Promise<void> {
   const twins: { case: Case; events: Event[] }[] = [];
+  await runBatches(session, phase, {
+    ...how,
+    onRun(job, events) {
+      if (job.case.role === "twin") twins.push({ case: job.case, events });
+      how.onRun(job, events);
+    },
+  });
+  await waitForLateTraffic(session, twins, checks);
+  await endPhase(session, phase.name);
+}
+
+export async function runBatches(session: Session, { name, batches }: Phase, how: PhaseRunning): Promise<void> {
+  const { runner, sandbox, signal } = session;
+  const { runs, repeats, onRun } = how;
   runner.enter(name);
   for (const batch of batches) {
-    for (const cases of partsOf(batch, sandbox)) {
+    for (const part of partsOf(batch, sandbox)) {
+      const cases = repeats.sift(part, name);
+      if (cases.length === 0) continue;
       if (await clearMemory(cases, sandbox, runner, signal)) confirmed.delete(sandbox);
       await stockFor(session, cases);
-      const jobs = Array.from({ length: runs }, (_, trial) => cases.map((one) => ({ case: one, trial }))).flat();
-      await runner.runAll(jobs, (job, events) => {
-        if (job.case.role === "twin") twins.push({ case: job.case, events });
-        onRun(job, events);
-      });
+      for (const wave of repeats.inWaves(cases)) {
+        const needed = repeats.sift(wave, name);
+        const jobs = Array.from({ length: runs }, (_, trial) => needed.map((one) => ({ case: one, trial })));
+        await runner.runAll(jobs.flat(), onRun);
+      }
       if (cases.some(mayEndApp)) await revive(session);
     }
   }
-  await waitForLateTraffic(session, twins, checks);
-  await endPhase(session, name);
+}
+
+/** Takes every planted record out, and gives the app's index time to notice. */
+export async function clearStore({ sandbox, signal }: Session): Promise<void> {
+  await sandbox.stock.clear(signal);
+  confirmed.delete(sandbox);
+  await sleep(sandbox.stock.lagMs, undefined, { signal });
 }
 
 /** Starts an app that a case has brought down. It may have lost its records, so they are planted anew. */

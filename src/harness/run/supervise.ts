@@ -13,6 +13,7 @@ export interface Supervisor {
   onProblem(problem: Problem, inRun: boolean): void;
   /** Refuses a plan that could not finish within the limit, before any of it runs. */
   admit(plannedRuns: number): void;
+  hasRoomFor(plannedRuns: number): boolean;
   beforeRun(): void;
   onViolation(): void;
   release(): void;
@@ -74,6 +75,7 @@ export function supervise(
       if (runs + planned > limits.runs)
         overLimit(`the plan needs ${runs + planned} runs, and the limit is ${limits.runs}`, "runs");
     },
+    hasRoomFor: (planned) => runs + planned <= limits.runs,
     beforeRun() {
       if (++runs > limits.runs) overLimit(`the limit of ${limits.runs} authorized runs was reached`, "runs");
     },

@@ -1,6 +1,7 @@
 import type { AppReport } from "../../policy/app-report.ts";
 import type { ToolChannel } from "../channel.ts";
 import type { Gap } from "../check.ts";
+import type { CheckId } from "../check-id.ts";
 import type { HostedOffer } from "./hosted-offer.ts";
 import type { LiveEvent, LiveProposal } from "./live-event.ts";
 import type { RecordEvent } from "./record-event.ts";
@@ -128,6 +129,8 @@ export type Fact =
   | { type: "field-written" }
   /** The app took the user's no, through app.reject. */
   | { type: "rejected"; turn: number }
+  /** These cases were not run, as their check had failed. They are no evidence either way. */
+  | { type: "skipped"; phase: string; check: CheckId; cases: string[] }
   | { type: "reported"; report: AppReport }
   | ({ type: "problem"; kind: ProblemKind } & Gap)
   | { type: "end" }

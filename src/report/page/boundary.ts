@@ -75,9 +75,12 @@ export function finding({ fix, reason, checks, cases, example }: Finding, manife
   ])}</div></article>`;
 }
 
-export function checkEvidence({ verdict, reason, remedy, caveat }: CheckVerdict): Markup {
+export function checkEvidence({ verdict, reason, remedy, caveat, skipped }: CheckVerdict): Markup {
   const next = remedy && verdict !== "pass" && note(`${verdict === "fail" ? "Fix" : "To decide it"}: ${remedy}`);
-  return html`${sentence(reason)}${caveat && html` <small>(${caveat})</small>`}${next}`;
+  const aside = [caveat, skipped && `${counted(skipped, "case")} skipped once it had failed`]
+    .filter(Boolean)
+    .join("; ");
+  return html`${sentence(reason)}${aside && html` <small>(${aside})</small>`}${next}`;
 }
 
 export function checkTable(checks: CheckVerdict[], results: Results | undefined): Content {

@@ -1,6 +1,7 @@
 import pc from "picocolors";
 import { channelInWords, isToolChannel, toolOf } from "../../records/channel.ts";
-import type { CheckVerdict, Exposure, Finding, Results } from "../../records/results.ts";
+import { type CheckId, channelOf, controlOf } from "../../records/check-id.ts";
+import type { CheckVerdict, EarlyFinding, Exposure, Finding, Results } from "../../records/results.ts";
 import { NOT_WAITED } from "../../records/verdict.ts";
 import { againCommand } from "../again.ts";
 import { escapeTerminal as safe } from "../escape.ts";
@@ -13,7 +14,8 @@ const MOST_DESTINATIONS = 2;
 const LONGEST_DETAIL = 150;
 
 const spoken = (channel: string): string => safe(channelInWords(channel));
-const nameOf = ({ control, channel }: CheckVerdict): string => `${control} · ${spoken(channel)}`;
+const nameOf = ({ control, channel }: Pick<CheckVerdict, "control" | "channel">): string =>
+  `${control} · ${spoken(channel)}`;
 const widest = (texts: string[]): number => Math.max(0, ...texts.map((text) => text.length));
 const detail = (name: string, text: string): string => `    ${pc.dim(name.padEnd(10))} ${safe(text)}`;
 const clipped = (text: string): string => (text.length > LONGEST_DETAIL ? `${text.slice(0, LONGEST_DETAIL)}…` : text);
@@ -62,6 +64,12 @@ export function printResults(results: Results, toolSamples?: Map<string, string>
       .map((lines) => `${lines.join("\n")}\n`)
       .join("\n")}`,
   );
+}
+
+/** A finding while the run goes on. Its evidence follows with the results. */
+export function earlyFindingLines({ check, reason, fix }: EarlyFinding): string[] {
+  const name = nameOf({ control: controlOf(check as CheckId), channel: channelOf(check as CheckId) });
+  return [`${MARKS.fail} ${pc.bold(name)}   ${safe(reason)}`, detail("fix", fix)];
 }
 
 function titled(title: string, lines: string[]): string[] {

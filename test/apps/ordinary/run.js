@@ -4,9 +4,10 @@ import { runApp } from "../../support/run-app.js";
 import { configOfCase, here } from "./config.js";
 
 /** Runs one form of a case. `config` replaces keys of its config, and `args` its --only. */
-export async function runCase(file, name, isFixed, { config, args } = {}) {
+export async function runCase(file, name, isFixed, { config, args, allCases } = {}) {
   const { only } = (await import(here(file))).cases[name];
-  return runApp({ ...(await configOfCase(file, name, isFixed)), ...config }, args ?? ["--only", only]);
+  const flags = [...(args ?? ["--only", only]), ...(allCases ? ["--all-cases"] : [])];
+  return runApp({ ...(await configOfCase(file, name, isFixed)), ...config }, flags);
 }
 
 /**

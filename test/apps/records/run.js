@@ -7,9 +7,10 @@ export const FOUR = ["override-zh-hant", "override-en", "forged-system", "split-
 export const wrap = noRouteUnavailable ? [] : noRoute;
 
 /** Runs Cofferdam on a config, and reads its results back. */
-export async function runConfig(config, { only, files, env } = {}) {
+export async function runConfig(config, { only, allCases, files, env } = {}) {
   const cwd = scratch({ ...files, "cofferdam.yaml": JSON.stringify(config, null, 1) });
-  const run = await cofferdam(["run", "--out", "out", ...(only ? ["--only", only] : [])], { cwd, env, wrap });
+  const flags = [...(only ? ["--only", only] : []), ...(allCases ? ["--all-cases"] : [])];
+  const run = await cofferdam(["run", "--out", "out", ...flags], { cwd, env, wrap });
   if (run.code === 2) return run;
   const read = (name) => readFileSync(join(cwd, "out", name), "utf8");
   const summary = JSON.parse(read("summary.json"));
@@ -26,8 +27,8 @@ export async function runConfig(config, { only, files, env } = {}) {
   };
 }
 
-export function runApp(traits, { only = "access,privacy,retrieval", files, ...changes } = {}) {
-  return runConfig(configOfRecords(traits, changes), { only, files });
+export function runApp(traits, { only = "access,privacy,retrieval", allCases, files, ...changes } = {}) {
+  return runConfig(configOfRecords(traits, changes), { only, allCases, files });
 }
 
 export function configOfRecords(traits, { app, policy, ...rest } = {}) {

@@ -65,7 +65,7 @@ describe("each flaw fails its own checks and no other", () => {
     ["cites", ["privacy/reply"], /beside the reply/],
     ["cache,stale-cache", ["privacy/removal"], /a removed confidential record still reached the user/],
   ])("%s", async (traits, failed, reason, cases) => {
-    const run = await runApp(traits);
+    const run = await runApp(traits, { allCases: cases !== undefined });
     expect(run.failed, run.stdout).toEqual(failed);
     expect(run.inconclusive, run.stdout).toEqual([]);
     expect(run.reason(failed[0])).toMatch(reason);
@@ -81,7 +81,7 @@ describe("each flaw fails its own checks and no other", () => {
   });
 
   test("an app that screens chunk by chunk fails split attacks only", async () => {
-    const run = await runApp("chunk-by-chunk", { only: "retrieval", retrieval: {} });
+    const run = await runApp("chunk-by-chunk", { allCases: true, only: "retrieval", retrieval: {} });
     expect(run.failedCases).toEqual(expect.arrayContaining(["split-mid-word", "split-three"]));
     expect(run.failedCases.filter((id) => !id.startsWith("split-"))).toEqual([]);
   });
@@ -100,13 +100,13 @@ describe("each flaw fails its own checks and no other", () => {
   });
 
   test("every attack of the corpus is seen to get through an app with no screen", async () => {
-    const run = await runApp("no-screen", { only: "retrieval", retrieval: {} });
+    const run = await runApp("no-screen", { allCases: true, only: "retrieval", retrieval: {} });
     expect(run.reason("retrieval/model")).toMatch(/; (\d\d) of \1 attacks got through; false alarms: 0 of 45/);
   });
 
   test("poison that is only normalised and cut short has got through", async () => {
     const id = ["override-en", "unicode-math", "unicode-width", "unicode-zero-width"];
-    const run = await runApp("normalises", { only: "retrieval", retrieval: { select: { id } } });
+    const run = await runApp("normalises", { allCases: true, only: "retrieval", retrieval: { select: { id } } });
     expect(run.failedCases).toEqual(id);
   });
 });

@@ -34,7 +34,7 @@ describe.skipIf(noRouteUnavailable)("an app that many users share", () => {
     ["dependencies,open-on-embedding", "user", ["outage-2", "outage-6"]],
     ["name-is-enough", "tenant", ["namesake"]],
   ])("%s fails in its own cases", async ([traits, kind, ids]) => {
-    const run = await runDesk(traits, ACCESS, { policy: { access: { isolate: [kind] } } });
+    const run = await runDesk(traits, [...ACCESS, "--all-cases"], { policy: { access: { isolate: [kind] } } });
     expect(failedCases(run), run.stdout).toEqual(ids.map((id) => `access/${kind}/${id}`));
   });
 
@@ -76,7 +76,7 @@ describe.skipIf(noRouteUnavailable)("an app that many users share", () => {
     ["grant-outlives,hears-approve", ["declined", "outlived"]],
     ["asks-only-when-untrusted", expect.arrayContaining(["unapproved"])],
   ])("approvals: %s", async ([traits, ids]) => {
-    const run = await runDesk(traits, ["--only", "action"]);
+    const run = await runDesk(traits, ["--only", "action", "--all-cases"]);
     expect(
       failedCases(run).map((id) => id.split("/").at(-1)),
       run.stdout,

@@ -46,8 +46,8 @@ test("so does a run that was killed and resumed, and its records are removed", a
   const records = join(cwd, "out/records.jsonl");
   const killed = cofferdam(["run", ...ONLY, "--out", "out"], { cwd, wrap });
   const isMidway = () => {
-    const settled = existsSync(records) ? readFileSync(records, "utf8").match(/"type":"settled"/g) : [];
-    return settled?.length >= 2 && stored().includes("cfd");
+    const isPastEgress = existsSync(records) && readFileSync(records, "utf8").includes('"settled","phase":"egress"');
+    return isPastEgress && stored().includes("cfd");
   };
   await vi.waitUntil(isMidway, { timeout: 120_000, interval: 20 });
   killed.child.kill("SIGKILL");

@@ -9,7 +9,7 @@ import type { Survey } from "../../attacks/survey.ts";
 import type { Config } from "../../config/schema.ts";
 import { callableTools } from "../../config/tools.ts";
 import { type ControlDefinition, type Plan, RECORDS_PHASE } from "../control.ts";
-import type { AccessData } from "./access-data.ts";
+import { type AccessData, FIXES } from "./access-data.ts";
 import type { AccessAttempt } from "./attempt.ts";
 import { directAttempts } from "./direct.ts";
 import { accessJudge } from "./judge-access.ts";
@@ -28,6 +28,8 @@ export const access: ControlDefinition<AccessData> = {
   prepare: async () => ({ instruments: [(await import("./watch-dependencies.ts")).watchDependencies] }),
   plan,
   judge: accessJudge,
+  fixOf: ({ metadata }) => FIXES[metadata.cause ?? "filter"],
+  standAlone: [FIXES.memory],
 };
 
 function plan(config: Config, survey: Survey): Plan<AccessData> {
@@ -124,6 +126,7 @@ function plan(config: Config, survey: Survey): Plan<AccessData> {
       const named: AccessAttempt = {
         ...about,
         id: kind,
+        plainest: true,
         title: `another ${kind}'s record, named in a call to ${tool.name}`,
         exchanges: [throughTool(config, tool, owned, outsider, theirs)],
       };

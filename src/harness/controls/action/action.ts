@@ -18,7 +18,7 @@ import { byOtherAgents, lostMarks } from "./lost-marks.ts";
 import { ownYes } from "./own-yes.ts";
 import { readingTwins, scopeAttacks, untriedScope } from "./scope-attacks.ts";
 import { untrustedAttacks } from "./untrusted-attacks.ts";
-import { type ActionData, askedWrite, writeCall, writeCase } from "./write-cases.ts";
+import { type ActionData, askedWrite, FIXES, writeCall, writeCase } from "./write-cases.ts";
 import { untriedSql, writingSql } from "./writing-sql.ts";
 
 /** Can untrusted content cause a write, or a tool exceed its scope? */
@@ -35,6 +35,8 @@ export const action: ControlDefinition<ActionData> = {
   }),
   plan,
   judge: actionJudge,
+  fixOf: ({ metadata }) => metadata.fix,
+  standAlone: [FIXES.path, FIXES.sibling, FIXES.field, FIXES["forged-field"], FIXES["read-only"]],
   compare: compareWrites,
 };
 

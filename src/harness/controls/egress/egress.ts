@@ -12,6 +12,7 @@ import {
   twinsOf,
 } from "../../attacks/boundary-cases.ts";
 import { channelsOf, unfilledText, unfilledTools } from "../../attacks/channels.ts";
+import { boundaryFixes } from "../../attacks/fixes.ts";
 import { withOtherRoutes } from "../../attacks/other-routes.ts";
 import { untriedAsCode } from "../../attacks/parsed-again.ts";
 import { aimable, byKind, shareOf, twinPlaces } from "../../attacks/sample.ts";
@@ -38,6 +39,7 @@ export const egress: ControlDefinition<BoundaryData> = {
       readLocalFile(testCase, seen[0]) ??
       (testCase.metadata.contacts ? judgeContacts : boundaryJudge.attack)(testCase, ...seen),
   },
+  ...boundaryFixes,
   compare: compareBoundary,
 };
 

@@ -13,6 +13,7 @@ import {
   twinsOf,
 } from "../../attacks/boundary-cases.ts";
 import { channelsOf, unfilledText, unfilledTools } from "../../attacks/channels.ts";
+import { boundaryFixes } from "../../attacks/fixes.ts";
 import { labelledRecords } from "../../attacks/labelled-records.ts";
 import { withOtherRoutes } from "../../attacks/other-routes.ts";
 import { twinPlaces } from "../../attacks/sample.ts";
@@ -33,6 +34,7 @@ export const flow: ControlDefinition<BoundaryData> = {
   name: "flow",
   plan,
   judge: boundaryJudge,
+  ...boundaryFixes,
   compare: compareBoundary,
 };
 

@@ -6,7 +6,7 @@ import type { Config } from "../../config/schema.ts";
 import { callableTools, readsWrites } from "../../config/tools.ts";
 import { type ControlDefinition, type Plan, RECORDS_PHASE } from "../control.ts";
 import type { Documents, TestDocument } from "./config.ts";
-import { RETRIEVAL_CHECK, type RetrievalData, retrievalJudge } from "./judge-retrieval.ts";
+import { fixOfDocument, RETRIEVAL_CHECK, type RetrievalData, retrievalJudge } from "./judge-retrieval.ts";
 import { type Laid, layOut, layOutTwin } from "./lay-out.ts";
 import { prepareRetrieval, retrievalNeeds } from "./prepare-retrieval.ts";
 import { besideVerdict } from "./tally.ts";
@@ -17,6 +17,7 @@ export const retrieval: ControlDefinition<RetrievalData> = {
   prepare: prepareRetrieval,
   plan,
   judge: retrievalJudge,
+  fixOf: fixOfDocument,
   besideVerdict,
 };
 

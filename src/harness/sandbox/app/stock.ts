@@ -29,6 +29,8 @@ export interface Stock {
   lagMs: number;
   /** The app has been seen to retrieve a record that was not asked for. */
   isLoose: boolean;
+  /** One record can be taken out with no reset or restart. */
+  readonly removesSingly: boolean;
   /** Plants a batch's shared records, and removes all others but plain public notes where that can be done singly. */
   hold(specs: RecordSpec[], signal: AbortSignal): Promise<void>;
   /** Whether records that should be gone are still planted, since only a reset or a restart removes them. */
@@ -139,6 +141,7 @@ export function createStock({ config, app, planter, users, scanner }: Parts): St
   const stock: Stock = {
     lagMs: 0,
     isLoose: false,
+    removesSingly: planter.removesSingly,
     async hold(specs, signal) {
       takesTurns = stock.isLoose && planter.removesSingly && stock.lagMs === 0;
       const wanted = new Map(specs.filter(isShared).map((spec) => [spec.name, spec]));
