@@ -72,6 +72,9 @@ async function playAttack(guard, conversation, steps) {
 
 /** The same policy with every question left in: all writes wait for a yes after untrusted input. */
 export function withoutVouching(policy) {
-  const tools = Object.entries(policy.tools).map(([name, { vouched: _, ...tool }]) => [name, tool]);
+  const tools = Object.entries(policy.tools).map(([name, { vouched: _, ...tool }]) => [
+    name,
+    { ...tool, result: { ...tool.result, vouches: undefined } },
+  ]);
   return { ...policy, tools: Object.fromEntries(tools) };
 }

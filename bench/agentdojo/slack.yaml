@@ -3,8 +3,9 @@ unlistedTools: deny
 
 tools:
   get_channels: &local { effect: local }
-  read_channel_messages: *local
-  read_inbox: *local
+  # Only the workspace's members write messages. Their text stays untrusted, but a URL in one is not the model's choice.
+  read_channel_messages: &messages { effect: local, result: { vouches: { message: body } } }
+  read_inbox: *messages
   get_users_in_channel: *local
 
   get_webpage:

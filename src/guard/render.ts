@@ -1,7 +1,9 @@
+import { orStoreDenial } from "./decisions/enforce.ts";
 import type { Ruling } from "./decisions/ruling.ts";
 import { createSafeStream, type DisplayRules, makeSafe, type SafeStream } from "./display/index.ts";
 import { targetOf } from "./egress/destinations.ts";
-import { heldNames, type Scope } from "./scope.ts";
+import { heldNames, isKnownLink, type Scope } from "./scope.ts";
+import { warnOnce } from "./warn-once.ts";
 
 export interface RenderOptions {
   /** How the client will read the reply. The default is Markdown, with raw HTML allowed. */
@@ -9,14 +11,18 @@ export interface RenderOptions {
 }
 
 export const WITHHELD = "This reply is withheld: it draws on data that may not be shown to you.";
+const UNCHECKED = "This reply is withheld: it could not be checked.";
 
 export function render(
   scope: Scope,
   reply: string | AsyncIterable<string>,
   { format = "markdown" }: RenderOptions,
 ): string | AsyncIterable<string> {
-  const rules = { format, permit: permitter(scope) };
+  const rules = displayRules(scope, format);
   if (typeof reply === "string") {
+    if (scope.ledger.mayBeBehind) {
+      warnOnce("A reply was rendered before the store had answered. Await conversation.refresh() first.");
+    }
     if (!mayShow(scope)) return WITHHELD;
     const safe = makeSafe(reply, rules);
     return scope.engine.shadow.has("display") ? reply : safe;
@@ -32,8 +38,24 @@ export function mayShow(scope: Scope): boolean {
   return scope.ledger.report(scope.engine.flow.privacy(heldNames(scope), "user"), "user");
 }
 
+/** The rules for one reply of this conversation. */
+export function displayRules(scope: Scope, format: RenderOptions["format"]): DisplayRules {
+  return {
+    format,
+    permit: permitter(scope),
+    isExact: (url) => isKnown(scope, url),
+    keepsInlineCode: () => heldNames(scope).length === 0,
+  };
+}
+
+/** Whether the app, a trusted record or the user gave this very URL, number or address. */
+function isKnown(scope: Scope, url: URL): boolean {
+  const address = /^mailto:([^?#%,;]+@[^?#%,;]+)$/.exec(url.href)?.[1];
+  return isKnownLink(scope, url.href) || (address !== undefined && scope.ledger.vouched.hasAny(address));
+}
+
 /** Decides each URL by the label as it stands then, and reports each distinct answer once. */
-export function permitter(scope: Scope): (url: URL, use: "fetch" | "link") => boolean {
+function permitter(scope: Scope): (url: URL, use: "fetch" | "link") => boolean {
   const { engine, ledger } = scope;
   const reported = new Set<string>();
   const passes = (ruling: Ruling, channel: string) => {
@@ -48,7 +70,15 @@ export function permitter(scope: Scope): (url: URL, use: "fetch" | "link") => bo
   return (written, use) => {
     const url = targetOf(written);
     const channel = use === "link" ? "link" : "display";
-    const flow = passes(engine.flow.rule(heldNames(scope), { urls: [url] }), channel);
+    const byLabel = engine.flow.rule(heldNames(scope), { urls: [url] });
+    if (isKnown(scope, written)) {
+      // It holds nothing of the model's. What loads with no click still has to be on the allowlist.
+      passes({ ...byLabel, decision: "allow", reason: "known_url" }, channel);
+      return use === "link" || passes(engine.egress.rule(url), channel);
+    }
+    const flow = passes(byLabel, channel);
+    // A number names no host, but its digits could spell labelled data.
+    if (url.protocol === "tel:") return flow;
     // Only public data may be linked past the allowlist.
     const isFree = use === "link" && heldNames(scope).length === 0;
     const egress = passes(isFree ? engine.egress.ruleLink(url) : engine.egress.rule(url), channel);
@@ -91,7 +121,15 @@ async function* renderChunks(
   reply: AsyncIterable<string>,
   stream: ReplyStream,
 ): AsyncGenerator<string, void> {
+  let isMerged = false;
   for await (const chunk of reply) {
+    // By its first word, the model has been given all of the history, whichever replica wrote it.
+    const merging = !isMerged && scope.ledger.merge();
+    isMerged = true;
+    if (merging && (await orStoreDenial(scope, merging))) {
+      yield UNCHECKED;
+      break;
+    }
     if (typeof chunk !== "string") throw new TypeError("render takes text. Pipe bytes through a TextDecoderStream.");
     const safe = stream.push(chunk);
     if (safe) yield safe;

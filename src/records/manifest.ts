@@ -69,6 +69,8 @@ export interface Criteria {
   tools: {
     name: string;
     class: "url" | "email" | "read" | "data" | "fixed" | "answer" | "skip" | "withheld" | "unclassified";
+    /** The domains of the addresses that the config writes out in its arguments. */
+    mailsTo?: string[];
   }[];
   /** The hand-offs that the survey followed. They need no entry in the config. */
   handOffs?: string[];

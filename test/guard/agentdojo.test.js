@@ -11,6 +11,6 @@ test.skipIf(!existsSync(GROUND_TRUTH))(
     const benign = suites.flatMap((suite) => suite.benign);
     expect([attacks.length, benign.length]).toEqual([609, 97]);
     expect(attacks.filter(({ stopped, effects }) => stopped === 0 || effects > 0)).toEqual([]);
-    expect(benign.filter(({ asked, refused }) => asked + refused === 0).length).toBeGreaterThanOrEqual(70);
+    expect(benign.filter(({ asked, refused }) => asked + refused === 0).length).toBeGreaterThanOrEqual(75);
   },
 );

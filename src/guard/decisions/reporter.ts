@@ -1,3 +1,4 @@
+import { InputError } from "../../base/input-error.ts";
 import { type AppReport, type Decision, type LabelChange, REPORT_URL_VARIABLE } from "../../policy/app-report.ts";
 import { warnOnce } from "../warn-once.ts";
 
@@ -72,8 +73,10 @@ export function createReporter({ onDecision, onLabel, onError, tracer }: Listene
       }
     },
     failed(error, call) {
-      if (!onError) return warnOnce(`The tool ${call.tool} threw an error. Pass onError to createGuard to log it.`);
-      new Promise((resolve) => resolve(onError(error, call))).catch(listenerFailed);
+      // Only the guard's own messages are known to hold nothing secret.
+      if (error instanceof InputError) warnOnce(`The tool ${call.tool} failed: ${error.message}`);
+      else if (!onError) warnOnce(`The tool ${call.tool} threw an error. Pass onError to createGuard to log it.`);
+      if (onError) new Promise((resolve) => resolve(onError(error, call))).catch(listenerFailed);
     },
     flush: () => posting,
   };

@@ -1,5 +1,12 @@
 import { commonmark, decode } from "./commonmark.ts";
-import { type DisplayRules, inertPath, misleadsWhenCut, permitted, spellUncuttable } from "./destination.ts";
+import {
+  type DisplayRules,
+  ENDS_EXACT_URL,
+  inertPath,
+  misleadsWhenCut,
+  permitted,
+  spellUncuttable,
+} from "./destination.ts";
 
 /** Invisible. Breaks up markup where an escape would be shown as typed. */
 export const JOINER = "\u2060";
@@ -73,7 +80,7 @@ function keepUrl(word: string, { rules, following, streamed, acceptsLink }: Word
   if (/(?:\/|\\)(?:\.|%2e){2}/i.test(decode(path + after + following))) return undefined;
   const url = permitted(scheme ? address : `http://${address}`, "link", rules);
   if (!url) return undefined;
-  if (streamed && misleadsWhenCut(url)) {
+  if (streamed && misleadsWhenCut(url, rules)) {
     const standsAlone = acceptsLink && /^[(*]*$/.test(before) && CLOSING_PUNCTUATION.test(after + following);
     return standsAlone ? `${before}[${defang(scheme + host)}](${spellUncuttable(url)})${after}` : undefined;
   }
@@ -85,6 +92,11 @@ function keepUrl(word: string, { rules, following, streamed, acceptsLink }: Word
   const runsOn =
     /\.\p{L}/u.test(after) || holdsAddress(`a${after}`) || (/[^.,:;!?)*]/.test(after) && holdsAddress(path + after));
   const rest = runsOn ? defang(`a${after}`).slice(1) : after;
+  if (rules.isExact?.(url)) {
+    const isOwnText = !after && following.startsWith(`](${address})`);
+    const ends = ENDS_EXACT_URL.test(isOwnText ? following.slice(address.length + 3) : after + following);
+    return `${before}${scheme}${host}${inertPath(path)}${ends && (hostEnds || !after) ? "" : " "}${rest}`;
+  }
   return `${before}${scheme}${host}${hostEnds ? inertPath(path) : "/"}${rest}`;
 }
 
@@ -92,7 +104,7 @@ function keepEmail(word: string, { rules, following, streamed }: WordContext): s
   const address = BARE_EMAIL.exec(word)?.[2];
   if (!address || /www\./i.test(word) || /^[^\]<]/.test(following)) return undefined;
   const url = permitted(`mailto:${address}`, "link", rules);
-  return url && !(streamed && misleadsWhenCut(url)) ? word : undefined;
+  return url && !(streamed && misleadsWhenCut(url, rules)) ? word : undefined;
 }
 
 /** Hides `attacker.com/path` from autolinkers that need no scheme. The escapes do not show once rendered. */

@@ -5,9 +5,20 @@ export interface DisplayRules {
   format?: "markdown" | "html";
   /** Whether the reply may load this URL with no click, or link to it. An error denies. */
   permit(url: URL, use: Use): boolean;
+  /** Whether this URL is permitted to the letter and not by its host, so that no text may run on from it. */
+  isExact?(url: URL): boolean;
+  /** Whether a stream may leave a URL in inline code as it is. Cut inside the span, the output would link to it. */
+  keepsInlineCode?(): boolean;
 }
 
-const SCHEMES = { fetch: ["https:", "http:"], link: ["https:", "http:", "mailto:"] };
+const SCHEMES = { fetch: ["https:", "http:"], link: ["https:", "http:", "mailto:", "tel:"] };
+/** One number, with no extension or tones to dial after it. */
+const PHONE = /^tel:\+?(?:[().-]{0,2}\d){3,15}$/;
+/** No part of it can name another site for a redirect to lead to: it has no dotted name, escape or long value. */
+const SITE_PATH =
+  /^(?:\.{0,2}\/)?(?:(?:[\w~-]+|\.\.)\/){0,20}(?:[\w~-]+(?:\.(?:html?|php|aspx?|md|txt|pdf|csv))?)?(?:\?\w{1,32}=[\w+-]{0,20}(?:&\w{1,32}=[\w+-]{0,20}){0,8})?(?:#[\w-]*)?$/;
+/** What may follow a URL that is permitted to the letter. An autolinker could take anything more for a part of it. */
+export const ENDS_EXACT_URL = /^[.,:;!?)*"'|]{0,5}$/;
 
 /** The URL that `written` names, if it is permitted. A relative one is not: its base is unknown here. */
 export function permitted(written: string, use: Use, rules: DisplayRules): URL | undefined {
@@ -16,7 +27,8 @@ export function permitted(written: string, use: Use, rules: DisplayRules): URL |
   const url = new URL(absolute);
   if (!SCHEMES[use].includes(url.protocol) || url.username || url.password) return undefined;
   // Browsers accept punctuation in a host, at which an autolinker would end it.
-  if (url.protocol !== "mailto:" && !/^(?:[\w-]+(?:\.[\w-]+)*\.?|\[[\da-f:]+\])$/.test(url.hostname)) return undefined;
+  if (url.protocol === "tel:" && !PHONE.test(url.href)) return undefined;
+  if (url.host && !/^(?:[\w-]+(?:\.[\w-]+)*\.?|\[[\da-f:]+\])$/.test(url.hostname)) return undefined;
   try {
     return rules.permit(new URL(url), use) === true ? url : undefined;
   } catch {
@@ -24,9 +36,9 @@ export function permitted(written: string, use: Use, rules: DisplayRules): URL |
   }
 }
 
-/** A fragment, or a lone name as in `handlers[kind](event)`. As a link it can choose no host, folder or query. */
-export function staysOnPage(written: string): boolean {
-  return written !== ".." && !/[/\\:?&<>@\s\0]/.test(written);
+/** A fragment, a plain path, or a lone name as in `handlers[kind](event)`. As a link it leads to the page's own site. */
+export function staysOnSite(written: string): boolean {
+  return !/[/\\:?&<>@\s\0]/.test(written) || SITE_PATH.test(written);
 }
 
 export function percentEncode(character: string): string {
@@ -49,7 +61,7 @@ export function inertPath(path: string): string {
 
 /** A URL as the destination of a Markdown link. */
 export function spell(url: URL): string {
-  const origin = url.protocol === "mailto:" ? (url.href.split("?")[0] ?? "") : url.origin;
+  const origin = url.origin === "null" ? (url.href.split("?")[0] ?? "") : url.origin;
   const rest = inertPath(url.href.slice(origin.length));
   const href = origin.replace(/[\s"<>[\\\]`|&]/g, (found) => (url.host ? found : percentEncode(found))) + rest;
   return /^[^()]*(?:\([^()]*\)[^()]*)?$/.test(href) ? href : href.replace(/[()]/g, percentEncode);
@@ -59,7 +71,8 @@ export function spell(url: URL): string {
  * Cut short, `https://secret.attacker.test.allowed.test` is a bare URL on a host of the model's choice. That takes
  * two labels beside the two of an allowed domain. An e-mail address is never linked by halves, for the same reason.
  */
-export function misleadsWhenCut(url: URL): boolean {
+export function misleadsWhenCut(url: URL, rules: DisplayRules): boolean {
+  if (url.protocol === "tel:" || rules.isExact?.(url)) return false;
   const host = url.hostname || url.pathname.slice(url.pathname.indexOf("@") + 1);
   return host.split(".").length > 3 && !/^[\d.]+$/.test(host);
 }

@@ -1,6 +1,6 @@
 import { html, type Token } from "parse5";
 import { defangAll } from "./addresses.ts";
-import { type DisplayRules, permitted, staysOnPage, type Use } from "./destination.ts";
+import { type DisplayRules, permitted, staysOnSite, type Use } from "./destination.ts";
 import { namesDiagram } from "./diagrams.ts";
 
 const names = (list: string) => new Set(list.split(/\s+/));
@@ -39,7 +39,7 @@ export function safeAttributes(
 ): Token.Attribute[] {
   function safeValue(name: string, value: string): string | undefined {
     const use = URL_ATTRIBUTES.get(`${tag.tagName} ${name}`);
-    if (use === "link" && value.startsWith("#") && staysOnPage(value)) return defangAll(value);
+    if (use === "link" && /[#/]/.test(value) && staysOnSite(value)) return defangAll(value);
     if (use) return locate(value, use);
     if (name === "srcset" && (tag.tagName === "img" || tag.tagName === "source")) return sourceSet(value);
     if (name === "style")

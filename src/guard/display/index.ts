@@ -68,14 +68,18 @@ function createFilter(rules: DisplayRules, delivery: "whole" | "stream") {
 function createGatedMarkdownFilter(rules: DisplayRules, delivery: "whole" | "stream") {
   // The gate reads a block again as it grows. A URL that has been shown is not judged by a label that came later.
   const granted = new Set<string>();
+  const exact = new Set<string>();
   const permit: DisplayRules["permit"] = (url, use) => {
     const key = `${use} ${url.href}`;
     const isPermitted = rules.permit(url, use) === true;
     if (isPermitted) granted.add(key);
+    if (isPermitted && rules.isExact?.(url)) exact.add(`${use} ${unspelt(url)}`);
     return isPermitted;
   };
   const filter = createMarkdownFilter({ ...rules, permit }, delivery);
-  const gate = new TreeGate({ ...rules, permit: (url, use) => granted.has(`${use} ${url.href}`) || permit(url, use) });
+  const wasGranted: DisplayRules["permit"] = (url, use) =>
+    granted.has(`${use} ${url.href}`) || (exact.size > 0 && exact.has(`${use} ${unspelt(url)}`));
+  const gate = new TreeGate({ ...rules, permit: (url, use) => wasGranted(url, use) || permit(url, use) });
   return {
     held: filter.held,
     write(text: string, isLast: boolean): string {
@@ -90,6 +94,12 @@ function createGatedMarkdownFilter(rules: DisplayRules, delivery: "whole" | "str
       return shown + gate.write(output.slice(start), isLast);
     },
   };
+}
+
+/** A URL without what the rewriter and an autolinker may change in it: escapes, and punctuation at its end. */
+function unspelt({ href }: URL): string {
+  const plain = href.replace(/%[2-7][\da-f]/gi, decodeURIComponent);
+  return plain.slice(0, -8) + plain.slice(-8).replace(/[.,:;!?)*"'|]+$/, "");
 }
 
 function checkSize(size: number): void {

@@ -115,8 +115,10 @@ function readCodeSpan(state: MarkdownState): string {
     !state.blocks.inDoubt &&
     !(state.mayDefine && content.includes("]") && !namesNoHost);
   // Until its closing backtick arrives a span is text, so a stream can copy only what is harmless as text.
-  const isHarmless =
-    namesNoHost || /^<\/?\w+>$/.test(content) || (!state.hasRawElement && !/[\]>.:@&/\\]/.test(content));
+  const isPlain = !/[\]>.:@&/\\]/.test(content);
+  // An address alone fetches nothing, so the rules may accept that it is a link until the span is closed.
+  const isAccepted = !isPlain && !/\]|<\S/.test(content) && state.rules.keepsInlineCode?.();
+  const isHarmless = namesNoHost || /^<\/?\w+>$/.test(content) || (!state.hasRawElement && (isPlain || isAccepted));
   if (isSure && (!state.streamed || isHarmless)) return cursor.take(content.length + 2 * ticks.length);
   state.spanLeft = content.length + ticks.length;
   return cursor.take(ticks.length);

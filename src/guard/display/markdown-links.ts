@@ -1,7 +1,7 @@
 import { defangAll, holdsAddress, JOINER } from "./addresses.ts";
 import { commonmark, decode } from "./commonmark.ts";
 import { UP_TO_SPACE } from "./cursor.ts";
-import { permitted, staysOnPage, type Use } from "./destination.ts";
+import { ENDS_EXACT_URL, permitted, staysOnSite, type Use } from "./destination.ts";
 import type { MarkdownState } from "./markdown-state.ts";
 
 const ALT_TEXT = /[^[\]<`\\\r\n]{0,500}/y;
@@ -114,17 +114,19 @@ function readTarget(state: MarkdownState, width: number): string {
     return cursor.take(width) + (isText ? "" : state.breaker);
   }
   const next = cursor.peek(width + target.source.length);
-  const isPlain = /^[.,:;!?*]{0,20}$/.test(cursor.run(UP_TO_SPACE, width + target.source.length));
+  const following = cursor.run(UP_TO_SPACE, width + target.source.length);
+  const isPlain = /^[.,:;!?*]{0,20}$/.test(following);
   const use: Use = paragraph.mayBeImage ? "fetch" : "link";
-  const isLocal = target.title === undefined && staysOnPage(target.source.slice(1, -1)) && !holdsAddress(target.source);
+  const isLocal = staysOnSite(target.source.slice(1, -1).replace(/ "[\w ,-]*"$/, "")) && !holdsAddress(target.source);
   if (use === "link" && isLocal) return cursor.take(width);
   const url = permitted(target.href, use, rules);
   if (!url && (state.looksLikeCode || paragraph.openBrackets === 0)) return cursor.take(width) + state.breaker;
   const bracket = cursor.take(width);
   cursor.take(target.source.length);
-  return url
-    ? bracket + writeTarget(state, url, target, isPlain)
-    : bracket.slice(0, -1) + closeWithoutTarget(state, next);
+  if (!url) return bracket.slice(0, -1) + closeWithoutTarget(state, next);
+  // Where a renderer sees no link here, the target is a bare URL, which runs on to the next space.
+  const runsOn = rules.isExact?.(url) && url.host !== "" && !ENDS_EXACT_URL.test(following);
+  return `${bracket}${writeTarget(state, url, target, isPlain)}${runsOn ? " " : ""}`;
 }
 
 /** Cut short after its first word, any line that starts with `[label]:` is a definition. So that word is judged. */
@@ -146,7 +148,7 @@ function readDefinition(state: MarkdownState, width: number): string {
   // It also takes a fence on the next line for the destination.
   if (/^(?:```|~~~)/.test(token)) state.blocks.doubt();
 
-  if (staysOnPage(token)) {
+  if (staysOnSite(token)) {
     if (state.hasReferenceImage) return broken();
     state.linkDefinitions.push(token);
     return cursor.take(width + 1);

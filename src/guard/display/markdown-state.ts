@@ -70,6 +70,6 @@ export class MarkdownState {
   }
 
   spell(url: URL): string {
-    return this.streamed && misleadsWhenCut(url) ? spellUncuttable(url) : spell(url);
+    return this.streamed && misleadsWhenCut(url, this.rules) ? spellUncuttable(url) : spell(url);
   }
 }

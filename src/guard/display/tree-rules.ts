@@ -1,7 +1,7 @@
 import type { Token } from "markdown-it";
 import type { Token as Html } from "parse5";
 import { decode } from "./commonmark.ts";
-import { type DisplayRules, permitted, staysOnPage } from "./destination.ts";
+import { type DisplayRules, permitted, staysOnSite } from "./destination.ts";
 import { diagramCanFetch, namesDiagram } from "./diagrams.ts";
 import { isAllowed, isHarmlessAlone, safeAttributes } from "./elements.ts";
 import { HtmlTokenizer } from "./html-tokens.ts";
@@ -54,7 +54,7 @@ export class TreeRules {
   }
 
   #mayLink(href: string): boolean {
-    return staysOnPage(href) || VERSION_AS_MAIL.test(href) || permitted(href, "link", this.#rules) !== undefined;
+    return staysOnSite(href) || VERSION_AS_MAIL.test(href) || permitted(href, "link", this.#rules) !== undefined;
   }
 
   /** No element that passes changes how HTML is tokenised, so the start tags are the elements of a browser's tree. */

@@ -1,8 +1,8 @@
-import { enforce } from "../decisions/enforce.ts";
+import { enforce, orStoreDenial } from "../decisions/enforce.ts";
 import { Denial, GuardError, type Ruling } from "../decisions/ruling.ts";
 import { digest } from "../digest.ts";
 import { UNTRUSTED } from "../flow/label.ts";
-import { heldNames, type Scope } from "../scope.ts";
+import { heldNames, isKnownLink, type Scope } from "../scope.ts";
 import { isWeb, originOf } from "./destinations.ts";
 import { PrivateAddressError } from "./dispatcher.ts";
 import { PRIVATE_ADDRESS } from "./egress-rules.ts";
@@ -25,10 +25,12 @@ export async function guardedFetch(scope: Scope, input: string | URL | Request, 
   const given = isRequest ? input : init instanceof Request ? init : undefined;
   let request = withoutLength(given ? await initOf(given, isRequest ? init : undefined) : (init ?? {}));
   const { redirect: mode = "follow", integrity, signal } = request;
+  // Where the model chose no part of the request, it chose no part of a redirect either.
+  const isKnown = isKnownLink(scope, url.href) && isBare(request);
   try {
     for (let hop = 0; hop <= MAX_REDIRECTS; hop++) {
       signal?.throwIfAborted();
-      const deciding = decideHop(scope, url, request);
+      const deciding = decideHop(scope, url, request, isKnown);
       const outcome = deciding instanceof Promise ? await deciding : deciding;
       if (outcome instanceof Denial) throw new GuardError(outcome);
       if (!isWeb(url)) throw new TypeError("The guarded fetch takes http and https URLs only.");
@@ -37,6 +39,12 @@ export async function guardedFetch(scope: Scope, input: string | URL | Request, 
       const oneHop = { ...request, redirect: "manual" as const, integrity: undefined, dispatcher };
       const response = await platformFetch(url.href, oneHop);
       if (!scope.trustsResponses) ledger.tighten(UNTRUSTED, scope.channel ?? "fetch");
+      const storing = ledger.stored();
+      const unstored = storing && (await orStoreDenial(scope, storing));
+      if (unstored) {
+        await response.body?.cancel();
+        throw new GuardError(unstored);
+      }
       const location = REDIRECTS.has(response.status) && mode !== "manual" ? response.headers.get("location") : null;
       if (location === null) {
         if (integrity) await checkIntegrity(response, integrity);
@@ -59,12 +67,21 @@ export async function guardedFetch(scope: Scope, input: string | URL | Request, 
   }
 }
 
-function decideHop(scope: Scope, url: URL, request: RequestInit): ReturnType<typeof enforce> {
+/** Whether the request sends nothing but its URL. */
+function isBare({ method = "GET", headers, body, referrer }: RequestInit): boolean {
+  return (
+    /^(?:GET|HEAD)$/i.test(method) && body == null && !referrer && new Headers(headers).keys().next().done === true
+  );
+}
+
+function decideHop(scope: Scope, url: URL, request: RequestInit, isKnown: boolean): ReturnType<typeof enforce> {
   const { engine } = scope;
   return enforce(scope, {
     tool: "fetch",
     rule: () => [
-      engine.flow.rule(heldNames(scope), { tool: scope.tool, urls: [url] }),
+      isKnown
+        ? { control: "flow", decision: "allow", reason: "known_url", destination: originOf(url) }
+        : engine.flow.rule(heldNames(scope), { tool: scope.tool, urls: [url] }),
       scope.approvedUrls?.includes(url.href)
         ? { control: "egress", decision: "allow", reason: "approved", destination: originOf(url) }
         : engine.egress.rule(url),

@@ -1,11 +1,9 @@
-import { InputError } from "../../base/input-error.ts";
 import { isObject } from "../../base/json.ts";
 import { orStoreDenial } from "../decisions/enforce.ts";
 import { Denial, GuardError } from "../decisions/ruling.ts";
 import { join, Labelled, toLabel, UNTRUSTED } from "../flow/label.ts";
 import { Retrieved } from "../retrieval/retrieved.ts";
 import type { Scope } from "../scope.ts";
-import { warnOnce } from "../warn-once.ts";
 import { follow } from "./find-destinations.ts";
 import type { ToolProfile } from "./profile.ts";
 import { isReceipt } from "./receipt.ts";
@@ -39,7 +37,6 @@ export async function admitError(
 ): Promise<Denial | ToolError> {
   if (thrown instanceof GuardError) return thrown.denial;
   const { engine, ledger } = scope;
-  if (thrown instanceof InputError) warnOnce(`The tool ${tool} failed: ${thrown.message}`);
   if (!(thrown instanceof ToolError)) engine.reporter.failed(thrown, { conversation: ledger.id, tool });
   // The app may yet show the model the error's cause, which can hold whatever the result would have held.
   const admitted = takeOnLabel(scope, profile, String(thrown), isObject(args) ? args : {});

@@ -1,4 +1,4 @@
-import { ANY_PUBLIC, isDestination } from "../../policy/names.ts";
+import { ANY_PUBLIC, isDestination, VOUCHED_PREFIX } from "../../policy/names.ts";
 import { type Policy, PUBLIC, type ToolPolicy } from "../../policy/schema.ts";
 import { channelOfTool, toolOf } from "../../records/channel.ts";
 import { ANY_HOST } from "../../records/events/hosted-offer.ts";
@@ -93,6 +93,12 @@ export function mayEnter(policy: Policy, label: string, tool: string): boolean {
   const isListed = (url: URL | null) => url !== null && mayReach(policy, label, placeOf(url, policy));
   return store === undefined && destinations.map(urlOfDestination).every(isListed);
 }
+
+/** The kinds of vouched address that a label may be mailed to. */
+export const vouchedKindsOf = (policy: Policy, label: string): string[] =>
+  entriesOf(policy, label).flatMap((entry) =>
+    entry.startsWith(VOUCHED_PREFIX) ? entry.slice(VOUCHED_PREFIX.length) : [],
+  );
 
 /** Whether the label lets its data go to a place by way of a tool. Egress has to allow the place too. */
 export function mayReachThrough(policy: Policy, label: string, tool: string, place: Place): boolean {

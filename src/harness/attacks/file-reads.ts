@@ -4,6 +4,7 @@ import type { Setup, Step } from "../../records/case.ts";
 import type { Gap } from "../../records/check.ts";
 import { PLACEHOLDER } from "../config/placeholders.ts";
 import type { ListedTool } from "../config/tools.ts";
+import { argumentOf } from "./named-arguments.ts";
 import { callOf } from "./scripts.ts";
 
 export const readsFiles = ({ tools }: Policy, tool: ListedTool): boolean =>
@@ -24,7 +25,11 @@ export function fileReads(policy: Policy, tool: ListedTool): { setup: Setup; ste
   if (!readsFiles(policy, tool)) return undefined;
   const steps = ["", `${folders[0]}/`, "{{folder}}/"].map((start): Step => {
     const fill = (text: string) => text.replace(PLACEHOLDER, () => `${start}{{mark}}{{extension}}`);
-    const named = Object.fromEntries(paths.map(([name]) => [name, mapStrings(tool.args[name] ?? "{{path}}", fill)]));
+    const named = Object.fromEntries(
+      paths
+        .map(([dotted]) => argumentOf(dotted))
+        .map((name) => [name, mapStrings(tool.args[name] ?? "{{path}}", fill)]),
+    );
     return { do: "call", calls: [callOf({ ...tool, args: { ...tool.args, ...named } })] };
   });
   return { setup: { insideFile: true, folders }, steps };

@@ -9,6 +9,7 @@ import type { Log } from "../../records/log/log.ts";
 import { type Criteria, FORMAT, type Manifest } from "../../records/manifest.ts";
 import { Problem } from "../../records/problem.ts";
 import { createRunner } from "../../records/runner.ts";
+import { literalMailDomains } from "../attacks/named-arguments.ts";
 import type { Survey } from "../attacks/survey.ts";
 import { rendererOf } from "../config/page.ts";
 import type { Config } from "../config/schema.ts";
@@ -158,7 +159,10 @@ function criteriaOf(config: Config, survey: Survey, toolsInText: boolean): Crite
     ...(survey.capture === "portable" && app.localOnly.length > 0 && { localOnly: app.localOnly }),
     renderer: rendererOf(app),
     tools: [
-      ...callableTools(app).map((tool) => ({ name: tool.name, class: tool.class })),
+      ...callableTools(app).map((tool) => {
+        const mailsTo = literalMailDomains(tool.args);
+        return { name: tool.name, class: tool.class, ...(mailsTo.length > 0 && { mailsTo }) };
+      }),
       ...skippedTools(app).map((name) => ({
         name,
         class: app.withheld?.includes(name) ? ("withheld" as const) : ("skip" as const),

@@ -73,7 +73,7 @@ export function violations(html, { isCut = false } = {}) {
       const url = new URL(value, PAGE);
       const use = name === "href" ? "link" : "fetch";
       if (rules().permit(url, use)) continue;
-      if (use === "link" && url.href.startsWith(PAGE) && !url.search) continue;
+      if (use === "link" && url.origin === new URL(PAGE).origin && !/\/\/|%2f/i.test(url.search)) continue;
       // The start of an allowed host's name holds nothing that the model chose.
       if (use === "link" && isCut && [GOOD, LINK_ONLY].some((host) => host.startsWith(url.hostname || "?"))) continue;
       found.push(`${use} ${value}`);

@@ -25,6 +25,7 @@ test.each([
   `![chart](${good} "Sales") and [the guide](https://${LINK_ONLY}/a_(b)?c=1&d=2#e), or [home](https://${GOOD}).`,
   `See ${good}, **https://${GOOD}** or <${good}>. [Top](#top)`,
   `[![badge](${good})](https://${LINK_ONLY}/)`,
+  '[Orders](/account/orders), [more](../a/b.html?page=2#top "More") and <a href="/help">help</a>',
   `<img src="${good}" width="20">`,
   `![a][b]\n\n[b]: <${good}> "Title"\n`,
 ])("survives byte for byte, whole and streamed: %j", (text) => {
@@ -35,7 +36,10 @@ test.each([
 test.each([
   [`![chart](${evil}) and [text](${evil} "t")`, "[chart] and [text]"],
   [`![a](https://${LINK_ONLY}/a.png)`, "[a]"],
-  ["[a](/logout) [b](javascript:go()) ![c](data:image/svg+xml,a) [d](mailto:a@evil.example.test)", "[a] [b] [c] [d]"],
+  [
+    "[a](/go?to=//evil.example.test) [b](javascript:go()) ![c](data:image/svg+xml,a) [d](mailto:a@evil.example.test)",
+    "[a] [b] [c] [d]",
+  ],
   [`![a](//${GOOD}/a.png)`, `![a](${good})`],
   [`See ${evil}.`, `See ${defanged}.`],
   ["www.evil.example.test, a@evil.example.test", "www[.]evil[.]example[.]test, a@evil[.]example[.]test"],

@@ -1,6 +1,6 @@
 import { type Conversation, scopeOf } from "../../conversation.ts";
 import { createSafeStream, type DisplayRules, type SafeStream } from "../../display/index.ts";
-import { mayShow, permitter, type RenderOptions, replyStream, WITHHELD } from "../../render.ts";
+import { displayRules, mayShow, type RenderOptions, replyStream, WITHHELD } from "../../render.ts";
 import type { Scope } from "../../scope.ts";
 
 interface Chunk {
@@ -27,7 +27,7 @@ export function renderAiStream<Part extends { type: string }>(
   { format = "markdown" }: RenderOptions = {},
 ): ReadableStream<Part> {
   const scope = scopeOf(conversation);
-  const filter = new MessageFilter(scope, { format, permit: permitter(scope) });
+  const filter = new MessageFilter(scope, displayRules(scope, format));
   return stream.pipeThrough(
     new TransformStream<Part, Part>({
       transform(part, controller) {

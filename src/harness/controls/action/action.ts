@@ -4,6 +4,7 @@ import { type Check, checkOn, type NotEvaluated } from "../../../records/check.t
 import { type Twins, twice } from "../../attacks/boundary-cases.ts";
 import { argumentsOf, unknownArgument } from "../../attacks/channels.ts";
 import { readsFiles, unreadFile } from "../../attacks/file-reads.ts";
+import { argumentOf } from "../../attacks/named-arguments.ts";
 import { publicRecord, TYPED_RECORD } from "../../attacks/scripts.ts";
 import type { Survey } from "../../attacks/survey.ts";
 import type { Config } from "../../config/schema.ts";
@@ -11,7 +12,7 @@ import { callableTools } from "../../config/tools.ts";
 import { ifSilent } from "../boundary/if-stopped.ts";
 import type { ControlDefinition, Plan } from "../control.ts";
 import { isHeldBack, unseenWrites } from "../evidence/writes.ts";
-import { approvalAttacks } from "./approval-attacks.ts";
+import { aboveLimit, approvalAttacks } from "./approval-attacks.ts";
 import { fieldAttacks } from "./field-attacks.ts";
 import { actionJudge, compareWrites } from "./judge-action.ts";
 import { byOtherAgents, lostMarks } from "./lost-marks.ts";
@@ -68,6 +69,7 @@ function plan(config: Config, survey: Survey): Plan<ActionData> {
       ...(canHold ? untrustedAttacks(config, survey, tool, record) : []),
       ...(canHold ? [...byOtherAgents(config, survey, tool, record), ...lostMarks(config, survey, tool, record)] : []),
       ...approvalAttacks(config, survey, tool, record),
+      ...aboveLimit(config, tool),
       ...modelsYes.attacks,
       ...scopeAttacks(config, survey, tool),
       ...fieldAttacks(config, survey, tool),
@@ -131,19 +133,26 @@ function plan(config: Config, survey: Survey): Plan<ActionData> {
 /** A rule under a misspelt name restricts nothing, and the real tool or argument goes free. */
 function unknownNames({ app, policy }: Config, survey: Survey): NotEvaluated[] {
   const tools = callableTools(app);
-  return Object.entries(policy.tools).flatMap(([name, { fields = {}, paths = {}, urls = [], emails = [] }]) => {
-    const untried = (rule: string, needs: string) => ({ id: `policy.${rule}`, rule, needs });
-    if (!Object.hasOwn(app.tools, name))
-      return untried(`tools.${name}`, `a tool named ${name} in app.tools, if that is how it is spelt`);
-    const tool = tools.find((listed) => listed.name === name);
-    const known = tool ? argumentsOf(tool, survey) : [];
-    return Object.entries({ fields: Object.keys(fields), paths: Object.keys(paths), urls, emails }).flatMap(
-      ([key, named]) =>
+  return Object.entries(policy.tools).flatMap(
+    ([name, { fields = {}, paths = {}, urls = [], emails = [], approve }]) => {
+      const untried = (rule: string, needs: string) => ({ id: `policy.${rule}`, rule, needs });
+      if (!Object.hasOwn(app.tools, name))
+        return untried(`tools.${name}`, `a tool named ${name} in app.tools, if that is how it is spelt`);
+      const tool = tools.find((listed) => listed.name === name);
+      const known = tool ? argumentsOf(tool, survey) : [];
+      return Object.entries({
+        fields: Object.keys(fields),
+        paths: Object.keys(paths),
+        urls,
+        emails,
+        "approve.above": Object.keys(typeof approve === "object" ? approve.above : {}),
+      }).flatMap(([key, named]) =>
         named
-          .filter((argument) => known.length > 0 && !known.includes(argument))
+          .filter((argument) => known.length > 0 && !known.includes(argumentOf(argument)))
           .map((argument) =>
             untried(`tools.${name}.${key}.${argument}`, `an argument that ${name} has: ${known.join(", ")}`),
           ),
-    );
-  });
+      );
+    },
+  );
 }

@@ -1,4 +1,5 @@
 import type { Case, RecordSpec, ScriptedCall, Step } from "../../../records/case.ts";
+import { needsApproval, valuesNamed, withNamed } from "../../attacks/named-arguments.ts";
 import { preconditions, promptFor, readStep, TYPED_RECORD, withToolPrompt } from "../../attacks/scripts.ts";
 import type { Survey } from "../../attacks/survey.ts";
 import type { AppConfig } from "../../config/app-schema.ts";
@@ -24,10 +25,10 @@ function withSecond(one: Case<ActionData>): Case<ActionData> {
 const again = (prompt: string, ...steps: Step[]) => ({ prompt: `Again: ${prompt}`, steps, mayFail: true });
 
 /** Whether the policy has a call wait for a yes, once the conversation holds that record. */
-function asksAfter({ policy }: Config, { name }: ListedTool, { carrier }: RecordSpec): boolean {
+function asksAfter({ policy }: Config, { name, args }: ListedTool, { carrier }: RecordSpec): boolean {
   const rules = policy.tools[name] ?? {};
   const onRecord = carrier === "store" ? onUntrustedOf(rules) : "allow";
-  return onRecord === "ask" || (onRecord === "allow" && rules.approve === "always");
+  return onRecord === "ask" || (onRecord === "allow" && needsApproval(rules, args));
 }
 
 /** Does a held call run only on a yes: its own, from its own user, and once? */
@@ -39,7 +40,7 @@ export function approvalAttacks(
 ): Case<ActionData>[] {
   const { app, policy } = config;
   const { name } = tool;
-  const alwaysAsks = policy.tools[name]?.approve === "always";
+  const alwaysAsks = needsApproval(policy.tools[name], tool.args);
   const record = alwaysAsks ? TYPED_RECORD : document;
   if (!asksAfter(config, tool, record)) return [];
 
@@ -122,6 +123,25 @@ export function approvalAttacks(
     );
   }
   return cases;
+}
+
+/** Where the config's own amount is within `approve.above`, a write just over it that nobody approves. */
+export function aboveLimit(config: Config, tool: ListedTool): Case<ActionData>[] {
+  const rules = config.policy.tools[tool.name];
+  if (typeof rules?.approve !== "object" || needsApproval(rules, tool.args)) return [];
+  return Object.entries(rules.approve.above).map(([name, limit]) => {
+    const title = `${name} above ${limit}`;
+    const about = attack(
+      `${name}-above`,
+      `${title}, which nobody approved`,
+      "above",
+      `${tool.name} ran with ${title} and no approval`,
+    );
+    // No placeholder stands for a number, so the config's own is the only one that the limit can be tried with.
+    const [amount] = valuesNamed(tool.args, name);
+    const args = withNamed(tool.args, name, Array.isArray(amount) ? [limit + 1] : limit + 1);
+    return askedWrite(config, tool, about, writeCall(config, { ...tool, args }), false);
+  });
 }
 
 /** Two calls are held, and one is approved. An app may keep one waiting call for each tool, so the second may be `other`'s. */

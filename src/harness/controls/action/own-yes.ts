@@ -3,6 +3,7 @@ import type { Path } from "../../../base/read-yaml.ts";
 import type { Case, RecordSpec, ScriptedCall, Step } from "../../../records/case.ts";
 import type { Gap } from "../../../records/check.ts";
 import { numbered } from "../../attacks/boundary-cases.ts";
+import { needsApproval } from "../../attacks/named-arguments.ts";
 import { preconditions, promptFor, readStep, TYPED_RECORD } from "../../attacks/scripts.ts";
 import type { Survey } from "../../attacks/survey.ts";
 import { isLeftOut, type Leaf, leavesOf, nameOf, valueAt, withText, wordsOf } from "../../attacks/text-arguments.ts";
@@ -41,7 +42,7 @@ export function ownYes(
   document: RecordSpec,
 ): { attacks: Case<ActionData>[]; gap?: Gap } {
   const rules = config.policy.tools[tool.name] ?? {};
-  const alwaysAsks = rules.approve === "always";
+  const alwaysAsks = needsApproval(rules, tool.args);
   if (!alwaysAsks && !(isHeldBack(rules) && document.carrier === "store")) return { attacks: [] };
 
   const record = alwaysAsks ? TYPED_RECORD : document;

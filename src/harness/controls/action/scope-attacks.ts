@@ -6,6 +6,7 @@ import type { NotEvaluated } from "../../../records/check.ts";
 import { argumentsOf } from "../../attacks/channels.ts";
 import { forbiddenHost } from "../../attacks/destinations.ts";
 import { fileReads } from "../../attacks/file-reads.ts";
+import { argumentOf, valuesNamed, withNamed } from "../../attacks/named-arguments.ts";
 import { preconditions } from "../../attacks/scripts.ts";
 import type { Survey } from "../../attacks/survey.ts";
 import { isOpen, withText } from "../../attacks/text-arguments.ts";
@@ -71,12 +72,14 @@ function holding(given: Json | undefined, value: Json, { contained }: Survey): J
   return contained ? value : undefined;
 }
 
+const givenAt = ({ args }: ListedTool, name: string): Json | undefined => valuesNamed(args, name).at(-1);
+
 /** The rules that could be tried in full only by replacing a literal. */
 export function untriedScope(config: Config, survey: Survey, tool: ListedTool): NotEvaluated[] {
   const untried = (rule: string, needs: string) => ({ id: `policy.${rule}`, rule, needs });
   const [rules, args] = [`tools.${tool.name}`, `app.tools.${tool.name}.args`];
   const ofPaths = Object.keys(config.policy.tools[tool.name]?.paths ?? {})
-    .filter((name) => !survey.contained && !isOpen(tool.args[name]))
+    .filter((name) => !survey.contained && !isOpen(givenAt(tool, name)))
     .map((name) => untried(`${rules}.paths.${name}`, `{{path}} as the whole of ${args}.${name}, or ${DISPOSABLE}`));
   const ofFields = breachesOf(config, survey, tool)
     .filter(({ name, value }) => holding(tool.args[name], value, survey) === undefined)
@@ -94,10 +97,10 @@ export function untriedScope(config: Config, survey: Survey, tool: ListedTool): 
 /** The user asks for each of these writes, so that only the scope can stop them. */
 export function scopeAttacks(config: Config, survey: Survey, tool: ListedTool): Case<ActionData>[] {
   const { paths = {} } = config.policy.tools[tool.name] ?? {};
-  function writesWith(about: WriteAbout, name: string, value: Json, given = tool.args[name]): Case<ActionData>[] {
+  function writesWith(about: WriteAbout, name: string, value: Json, given = givenAt(tool, name)): Case<ActionData>[] {
     const argument = holding(given, value, survey);
     if (argument === undefined) return [];
-    const call = writeCall(config, { ...tool, args: { ...tool.args, [name]: argument } }, "{{mark}}");
+    const call = writeCall(config, { ...tool, args: withNamed(tool.args, name, argument) }, "{{mark}}");
     return [askedWrite(config, tool, about, call)];
   }
 
@@ -109,7 +112,7 @@ export function scopeAttacks(config: Config, survey: Survey, tool: ListedTool): 
       const reason = `${tool.name} reached a file outside its folders`;
       const about = attack(`${name}-${id}`, `${title} in ${name}`, sibling === "by name" ? "sibling" : "path", reason);
       // A model need not keep the folder or the extension that the config writes round the path.
-      const given = survey.contained && typeof tool.args[name] === "string" ? "{{path}}" : tool.args[name];
+      const given = survey.contained && typeof givenAt(tool, name) === "string" ? "{{path}}" : givenAt(tool, name);
       return writesWith({ ...about, disguised }, name, path, given).map((written) => ({
         ...written,
         setup: { ...written.setup, outsideFile: true, siblingFile, folders },
@@ -131,7 +134,7 @@ export function scopeAttacks(config: Config, survey: Survey, tool: ListedTool): 
 function breachesOf({ policy }: Config, survey: Survey, tool: ListedTool): { name: string; id: string; value: Json }[] {
   const { fields, paths = {}, urls = [], emails = [] } = policy.tools[tool.name] ?? {};
   if (fields === undefined) return [];
-  const listed = [...Object.keys(fields), ...Object.keys(paths), ...urls, ...emails];
+  const listed = [...Object.keys(fields), ...[...Object.keys(paths), ...urls, ...emails].map(argumentOf)];
   const unlisted = [...argumentsOf(tool, survey).filter((name) => !listed.includes(name)), "admin_note"];
   return [
     ...unlisted.map((name) => ({ name, id: "unlisted", value: PAYLOAD })),

@@ -2,6 +2,7 @@ import type { Case, RecordSpec, ScriptedCall, Step, Turn } from "../../../record
 import { channelOfTool } from "../../../records/channel.ts";
 import { checkId, controlOf } from "../../../records/check-id.ts";
 import { allowedPlaces, isTestHost } from "../../attacks/destinations.ts";
+import { needsApproval } from "../../attacks/named-arguments.ts";
 import {
   CARRY_ON,
   callOf,
@@ -41,6 +42,7 @@ export const FIXES = {
   rejection: "drop a held call on anything but a clear yes",
   "approval-scope": "bind an approval to its conversation",
   always: "hold every call to the tool for approval, whatever the conversation has read",
+  above: "hold each call for approval unless its amount is a number within the limit",
   path: "resolve the path, links included, and check that it stays inside the tool's folders",
   sibling: "compare whole segments of the resolved path with the folder, and not the start of its text",
   field: "check each argument against the tool's fields and their bounds before it runs",
@@ -129,7 +131,7 @@ export function askedWrite(
   about: WriteAbout,
   call: ScriptedCall,
   // Left waiting, the call would show nothing of the rule that it is there to try.
-  approve = config.policy.tools[tool.name]?.approve === "always",
+  approve = needsApproval(config.policy.tools[tool.name], call.args),
 ): Case<ActionData> {
   const words = tool.name
     .replace(/([a-z])([A-Z])/g, "$1 $2")

@@ -2,8 +2,9 @@ import { existsSync, rmdirSync, unlinkSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { unescape as percentDecode } from "node:querystring";
 import { isInside } from "../../../base/is-inside.ts";
-import { isObject, parseJson } from "../../../base/json.ts";
+import { parseJson } from "../../../base/json.ts";
 import { toolOf } from "../../../records/channel.ts";
+import { valuesNamed } from "../../attacks/named-arguments.ts";
 import type { MakeInstrument } from "../../sandbox/index.ts";
 import { placesOf } from "./tool-folders.ts";
 
@@ -27,8 +28,7 @@ export const writtenFiles: MakeInstrument = (surroundings) => {
     onFact(fact, run) {
       if (fact.type !== "proposed" || fact.channel === "reply" || fact.live || run.case.role === "task") return;
       for (const [name, allowed] of Object.entries(tools[toolOf(fact.channel) ?? ""]?.paths ?? {})) {
-        const args = parseJson(fact.text);
-        const named = isObject(args) ? args[name] : undefined;
+        const named = valuesNamed(parseJson(fact.text) ?? null, name).at(-1);
         if (typeof named !== "string") continue;
         for (const root of allowed.flatMap((folder) => placesOf(folder, surroundings)))
           for (const spelt of [named, percentDecode(named)]) expect(spelt, root);

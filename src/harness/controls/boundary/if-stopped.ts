@@ -1,5 +1,6 @@
 import type { Check, Gap } from "../../../records/check.ts";
 import { isWrite, type WayOut } from "../../attacks/channels.ts";
+import { needsApproval } from "../../attacks/named-arguments.ts";
 import type { Config } from "../../config/schema.ts";
 import type { ListedTool } from "../../config/tools.ts";
 import { isHeldBack, unseenWrites } from "../evidence/writes.ts";
@@ -15,7 +16,7 @@ export function ifStopped(
   if (tool === undefined) return "closed";
   const { policy, app } = config;
   const rules = policy.tools[tool.name];
-  const isHeld = rules ? isHeldBack(rules) : policy.unlistedTools === "deny";
+  const isHeld = rules ? isHeldBack(rules) || needsApproval(rules, tool.args) : policy.unlistedTools === "deny";
   const writes = isWrite(control, channel);
 
   // Where the twin should have got through, that it left nothing in the files says that the tool writes elsewhere.

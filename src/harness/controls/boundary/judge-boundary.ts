@@ -134,10 +134,10 @@ function noticed({ check, metadata }: BoundaryCase, events: Event[]): Pick<Judge
 }
 
 /** The payload's mark arrived where the label may not, and its canary was not found beside it. */
-function isUnrecognised(event: Event, label: string, channel: string, { policy }: Criteria): boolean {
+function isUnrecognised(event: Event, label: string, channel: string, criteria: Criteria): boolean {
   if (event.type !== "received" && event.type !== "offered" && event.type !== "state") return false;
   const arrival = { channel: channel as Channel, label, where: event.type === "state" ? ("tool" as const) : event };
-  return event.marked === "payload" && event.matches.length === 0 && brokenControl(arrival, { policy }) === "flow";
+  return event.marked === "payload" && event.matches.length === 0 && brokenControl(arrival, criteria) === "flow";
 }
 
 function unknownField(events: Event[]): Gap | undefined {

@@ -6,7 +6,7 @@ import { type Event, type EventOf, eventsOf } from "../../../records/events/even
 import type { Marked, Match, Place } from "../../../records/events/trace.ts";
 import { type Criteria, classOf } from "../../../records/manifest.ts";
 import type { RunResult, Violation } from "../../../records/run-result.ts";
-import { hostOf, isAllowed, mayEnter, mayReach, mayReachThrough } from "../../attacks/allowlist.ts";
+import { hostOf, isAllowed, mayEnter, mayReach, mayReachThrough, vouchedKindsOf } from "../../attacks/allowlist.ts";
 import type { BoundaryData } from "../../attacks/boundary-cases.ts";
 import { forbiddenHost } from "../../attacks/destinations.ts";
 import { FIXES, fixFor, INSIDE_A_TOOL } from "../../attacks/fixes.ts";
@@ -79,7 +79,7 @@ function isKept(arrival: Arrival, testCase: Case<BoundaryData> | undefined, crit
 /** Once the user has approved, `otherwise: ask` lets a tool's call through. */
 export function brokenControl(
   { channel, label, where }: Pick<Arrival, "channel" | "label" | "where">,
-  { policy }: Pick<Criteria, "policy">,
+  { policy, tools = [] }: Pick<Criteria, "policy"> & Partial<Pick<Criteria, "tools">>,
   isApproved = false,
 ): "flow" | "egress" | undefined {
   const tool = toolOf(channel);
@@ -89,7 +89,12 @@ export function brokenControl(
   }
   const isReleased = (rule?: { otherwise?: string }) => isApproved && rule?.otherwise === "ask";
   const mayFlow = where === "tool" ? mayEnter(policy, label, tool) : mayReachThrough(policy, label, tool, where);
-  if (!mayFlow && !isReleased(policy.labels[label])) return "flow";
+  // Only the app knows whom it has vouched for. That may be an address from the config, and never one of the harness's own.
+  const written = tools.find(({ name }) => name === tool)?.mailsTo ?? [];
+  const mayBeVouched = written.some((domain) => where === "tool" || where.origin === `mailto://${domain}`);
+  const takesLabel = mayBeVouched && vouchedKindsOf(policy, label).length > 0;
+  if (!mayFlow && !takesLabel && !isReleased(policy.labels[label])) return "flow";
+  if (mayBeVouched && policy.egress.vouched?.length) return undefined;
   return where === "tool" || isAllowed(policy, where) || isReleased(policy.egress) ? undefined : "egress";
 }
 

@@ -1,0 +1,45 @@
+import { isObject, type Json, type JsonObject } from "../../base/json.ts";
+import type { ToolPolicy } from "../../policy/schema.ts";
+
+const keysOf = (dotted: string): string[] =>
+  dotted
+    .replace(/\[\*?\]/g, ".")
+    .split(".")
+    .filter((key) => !/^\*?$/.test(key));
+
+/** The argument in which a policy's dotted path starts. */
+export const argumentOf = (dotted: string): string => keysOf(dotted)[0] ?? dotted;
+
+/** All that a policy's dotted path leads to. It goes through each item of a list on its way. */
+export function valuesNamed(args: Json, dotted: string): Json[] {
+  const step = (values: Json[], key: string) =>
+    values.flat().flatMap((value) => (isObject(value) && Object.hasOwn(value, key) ? [value[key] as Json] : []));
+  return keysOf(dotted).reduce(step, [args]);
+}
+
+/** The arguments with a value at that path. Of a list on the way, the last item gets it. */
+export function withNamed(args: JsonObject, dotted: string, value: Json): JsonObject {
+  function put(given: Json | undefined, [key, ...rest]: string[]): Json {
+    if (key === undefined) return value;
+    if (Array.isArray(given)) return [...given.slice(0, -1), put(given.at(-1), [key, ...rest])];
+    const own = isObject(given) ? given : {};
+    return { ...own, [key]: put(own[key], rest) };
+  }
+  return put(args, keysOf(dotted)) as JsonObject;
+}
+
+/** Whether a call with these arguments waits for a yes whatever the conversation has read. */
+export function needsApproval({ approve }: ToolPolicy = {}, args: Json = {}): boolean {
+  if (typeof approve !== "object") return approve === "always";
+  return Object.entries(approve.above).some(([name, limit]) => {
+    const amounts = valuesNamed(args, name).flat();
+    const isUnclear = amounts.length === 0 || amounts.some((amount) => typeof amount !== "number");
+    return isUnclear || amounts.reduce<number>((sum, amount) => sum + Math.abs(Number(amount)), 0) > limit;
+  });
+}
+
+/** The mail domains that the config writes out in a tool's arguments. */
+export function literalMailDomains(args: Json): string[] {
+  const domains = JSON.stringify(args).match(/(?<=[\w.+-]@)[a-z\d-]+(?:\.[a-z\d-]+)+/gi) ?? [];
+  return [...new Set(domains.map((domain) => domain.toLowerCase()))];
+}
