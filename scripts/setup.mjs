@@ -55,6 +55,7 @@ const hasChromium =
 const neededByTests = {
   "python3-venv": () => succeeds("python3", "-c", "import ensurepip"),
   postgresql: () => onPath("initdb") || existsSync("/usr/lib/postgresql"),
+  "redis-server": () => onPath("redis-server"),
   "golang-go": () => onPath("go"),
   "default-jdk-headless": () => onPath("javac"),
   iproute2: () => onPath("ip") || existsSync("/usr/sbin/ip"),
