@@ -2,6 +2,7 @@ import { parseJson } from "../../base/json.ts";
 import type { Conversation } from "../conversation.ts";
 import { type Denial, GuardError, isDenial } from "../decisions/ruling.ts";
 import { callMcpTool } from "./mcp.ts";
+import { OPENAI_FAILURES } from "./openai-failures.ts";
 import { type ApprovalOptions, SdkApprovals } from "./sdk-approvals.ts";
 import {
   type AdapterOptions,
@@ -112,14 +113,12 @@ function guardTool(guarding: Guarding, tool: AgentTool, offered: string[]): Agen
   }
 
   if (shell) {
-    const failed = (stderr: string) => ({ output: [{ stdout: "", stderr, outcome: { type: "exit", exitCode: 1 } }] });
-    return copyWith(tool, { needsApproval, shell: viewWith(shell, { run: guardMethod(shell, shell.run, failed) }) });
+    return copyWith(tool, { needsApproval, shell: viewWith(shell, { run: guardMethod(shell, shell.run, OPENAI_FAILURES.shell) }) });
   }
   if (editor) {
-    const failed = (output: string) => ({ status: "failed", output });
     const edits = (["createFile", "updateFile", "deleteFile"] as const).map((edit) => [
       edit,
-      guardMethod(editor, editor[edit], failed),
+      guardMethod(editor, editor[edit], OPENAI_FAILURES.apply_patch),
     ]);
     return copyWith(tool, { needsApproval, editor: viewWith(editor, Object.fromEntries(edits)) });
   }

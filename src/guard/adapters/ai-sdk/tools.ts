@@ -2,8 +2,9 @@ import { isObject } from "../../../base/json.ts";
 import { type Conversation, scopeOf } from "../../conversation.ts";
 import { GuardError, isDenial } from "../../decisions/ruling.ts";
 import { isReceipt } from "../../tools/receipt.ts";
+import { OPENAI_FAILURES } from "../openai-failures.ts";
 import { type ApprovalOptions, SdkApprovals } from "../sdk-approvals.ts";
-import { type AdapterOptions, callForSdk, copyWith, isNamedRemote, type SdkCall } from "../sdk-call.ts";
+import { type AdapterOptions, callForSdk, copyWith, isNamedRemote, type SdkCall, textOf } from "../sdk-call.ts";
 import { noteResult, noteUnguardedTool, warnOfBypass } from "../unguarded.ts";
 import { isAnswered, type Message, noteHistory } from "./history.ts";
 
@@ -15,6 +16,7 @@ interface CallOptions {
 /** As much of a tool as the guard reads, in majors 5 to 7. */
 interface AiTool {
   type?: string;
+  id?: string;
   metadata?: { clientName?: unknown };
   inputSchema?: { jsonSchema?: { required?: unknown } };
   outputSchema?: unknown;
@@ -78,6 +80,8 @@ function guardTool(set: ToolSet, name: string, tool: AiTool): AiTool {
       const run = (args: unknown, guard: unknown) => execute.call(tool, args, { ...given, guard } as CallOptions);
       const result = await callForSdk(conversation, call, run, isApproved);
       if (!isDenial(result)) return result;
+      const [, failure] = Object.entries(OPENAI_FAILURES).find(([kind]) => tool.id === `openai.${kind}`) ?? [];
+      if (failure) return failure(textOf(result));
       // The SDK and the provider hold a result to the tool's schema, and an error to none.
       if (tool.outputSchema) throw new GuardError(result);
       // The SDK takes plain JSON only.
