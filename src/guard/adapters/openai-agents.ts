@@ -113,7 +113,10 @@ function guardTool(guarding: Guarding, tool: AgentTool, offered: string[]): Agen
   }
 
   if (shell) {
-    return copyWith(tool, { needsApproval, shell: viewWith(shell, { run: guardMethod(shell, shell.run, OPENAI_FAILURES.shell) }) });
+    return copyWith(tool, {
+      needsApproval,
+      shell: viewWith(shell, { run: guardMethod(shell, shell.run, OPENAI_FAILURES.shell) }),
+    });
   }
   if (editor) {
     const edits = (["createFile", "updateFile", "deleteFile"] as const).map((edit) => [
