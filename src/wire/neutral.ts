@@ -43,6 +43,8 @@ export interface HostedTool {
   hosts: string[] | "any";
   /** Its arguments go to those hosts and nowhere else. A search's also go to a search engine. */
   onlyThere?: boolean;
+  /** It stands for settings that the provider stores, which may hold any tool or none. */
+  unseen?: true;
 }
 
 export interface ToolCall {

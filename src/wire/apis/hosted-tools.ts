@@ -21,10 +21,17 @@ export function atServer(name: string, url: Json | undefined): HostedTool {
 }
 
 /** The keys of a request that make a provider search with no entry in `tools`. */
-export const SEARCH_OPTIONS = ["web_search_options", "data_sources", "search_parameters", "plugins", "enable_search"];
+export const SEARCH_OPTIONS = [
+  "web_search_options",
+  "data_sources",
+  "dataSources",
+  "search_parameters",
+  "plugins",
+  "enable_search",
+];
 
-/** OpenAI's search models, OpenRouter's :online, and Perplexity's. */
-const SEARCH_MODEL = /-search-(preview|api)|:online\b|(^|[/:])sonar(-|$)|-sonar-.*-online/;
+/** OpenAI's search models, OpenRouter's :online and its panel of models that search, and Perplexity's. */
+const SEARCH_MODEL = /-search-(preview|api)|:online\b|^openrouter\/fusion|(^|[/:])sonar([-:]|$)|-sonar-.*-online/;
 const GROQ_COMPOUND = /(^|\/)compound(-beta)?(-mini)?$/;
 /** OpenRouter's plugins that only reshape a request or its answer. */
 const RESHAPES = /^(file-parser|response-healing|context-compression|moderation|.*-router)$/;
@@ -41,29 +48,58 @@ export function toolsBuiltIn(body: JsonObject, model: string): HostedTool[] {
     ...(searches && !isSpeltOut && body.disable_search !== true
       ? [withinDomains("web_search", body.search_domain_filter)]
       : []),
-    ...plugins.map(({ id, include_domains }) =>
-      id === "web" ? withinDomains("web_search", include_domains) : reachingAnywhere(string(id) || "plugins"),
-    ),
+    ...plugins.map(readPlugin),
     ...(GROQ_COMPOUND.test(model) ? compoundTools(body) : []),
-    ...objects(body.data_sources).map(({ parameters }) => atServer("data_sources", object(parameters).endpoint)),
-    ...(body.search_parameters && object(body.search_parameters).mode !== "off"
-      ? [reachingAnywhere("search_parameters")]
-      : []),
+    ...objects(body.data_sources ?? body.dataSources).flatMap(readDataSource),
+    ...(body.search_parameters ? liveSearch(object(body.search_parameters)) : []),
+    ...savedSettings(body, models),
   ];
 }
 
-function compoundTools({ compound_custom, search_settings }: JsonObject): HostedTool[] {
+/** A search of X is not bound by the filter on domains. */
+function readPlugin({ id, include_domains, allowed_domains, x_search }: JsonObject): HostedTool {
+  if (id === "web") return withinDomains("web_search", x_search ? [] : include_domains);
+  return withinDomains(string(id) || "plugins", id === "web-fetch" ? allowed_domains : []);
+}
+
+/** Azure may send the query to a second server, to have it embedded. */
+function readDataSource({ parameters }: JsonObject): HostedTool[] {
+  const { endpoint, embedding_dependency, embeddingEndpoint } = object(parameters);
+  const embedder = object(embedding_dependency).endpoint ?? embeddingEndpoint;
+  return [endpoint, ...(embedder ? [embedder] : [])].map((url) => atServer("data_sources", url));
+}
+
+/** xAI searches unless it is told not to. Of its sources, only the web can be kept to some sites. */
+function liveSearch({ mode, sources }: JsonObject): HostedTool[] {
+  const sites = objects(sources).map(({ allowed_websites }) => list(allowed_websites));
+  const filter = sites.every((own) => own.length > 0) ? sites.flat() : [];
+  return mode === "off" ? [] : [withinDomains("search_parameters", filter)];
+}
+
+function compoundTools({ compound_custom, search_settings, include_domains }: JsonObject): HostedTool[] {
   const enabled = object(object(compound_custom).tools).enabled_tools;
   return list(enabled ?? ["web_search", "visit_website", "code_interpreter"])
     .map(string)
     .map((name) => {
-      if (name === "web_search") return withinDomains(name, object(search_settings).include_domains);
+      if (name === "web_search") return withinDomains(name, object(search_settings).include_domains ?? include_domains);
       return name === "code_interpreter" ? stayingWithProvider(name) : reachingAnywhere(name);
     });
 }
 
-/** These pick among the request's other tools, or call them, and take data nowhere themselves. */
-const PLUMBING = /^(tool_search|programmatic_tool_calling)$/;
+/** Saved prompts and presets may bring tools that the request does not show. */
+function savedSettings({ prompt, preset, input }: JsonObject, models: string[]): HostedTool[] {
+  // Perplexity's go with the Responses API, and all of them search.
+  if (input !== undefined && /^\w/.test(string(preset))) return [reachingAnywhere("web_search")];
+  const hasPreset = Boolean(preset) || models.some((name) => name.includes("@preset/"));
+  const names = [...(object(prompt).id ? ["saved_prompt"] : []), ...(hasPreset ? ["preset"] : [])];
+  return names.map((name) => ({ ...reachingAnywhere(name), unseen: true }));
+}
+
+/** These pick among the request's other tools, call them or ask another model, and take data nowhere themselves. */
+const PLUMBING = /^(openrouter:)?(tool_search|programmatic_tool_calling|datetime|advisor|apply_patch)$/;
+/** The stores and generators of OpenAI, xAI, Mistral and OpenRouter. */
+const STAYS = /^(file_search|collections_search|document_library|files|image_generation)$/;
+const RUNS_CODE = /^(code_interpreter|code_execution|shell|bash)$/;
 
 /** Of the entries of `tools` that the app does not run, those that the model may use, in OpenAI's spelling. */
 export function openAiHostedTools(tools: JsonObject[], choice: Json | undefined): HostedTool[] {
@@ -82,13 +118,15 @@ function mayBeChosen(tool: JsonObject, choice: Json | undefined): boolean {
 
 function readOpenAiTool(tool: JsonObject): HostedTool {
   const name = string(tool.type);
-  if (name === "mcp") return atServer(name, tool.server_url);
-  if (name === "file_search" || name === "image_generation") return stayingWithProvider(name);
-  if (name === "code_interpreter" || name === "shell") {
-    const network = object(object(tool.container ?? tool.environment).network_policy);
+  const kind = name.replace(/^openrouter:/, "");
+  // OpenAI and Perplexity keep their settings in `filters`, OpenRouter in `parameters`, and xAI in the tool itself.
+  const settings = { ...tool, ...object(tool.parameters), ...object(tool.filters) };
+  if (kind === "mcp") return atServer(name, settings.server_url);
+  if (STAYS.test(kind)) return stayingWithProvider(name);
+  if (RUNS_CODE.test(kind)) {
+    const network = object(object(settings.container ?? settings.environment).network_policy);
     return network.type === "allowlist" ? withinDomains(name, network.allowed_domains) : stayingWithProvider(name);
   }
-  // OpenAI, OpenRouter and xAI each keep the filter in a place of their own.
-  const filter = object(tool.filters ?? tool.parameters ?? tool).allowed_domains;
-  return /web_(search|fetch)/.test(name) ? withinDomains(name, filter) : reachingAnywhere(name);
+  const isFiltered = /web_(search|fetch)/.test(name) && !settings.x_search;
+  return withinDomains(name, isFiltered ? (settings.allowed_domains ?? settings.search_domain_filter) : []);
 }

@@ -15,11 +15,11 @@ const WITHDRAW =
 const CONFINE =
   "keep the provider's tool to hosts in policy.egress.allow (its server's URL, or allowed_domains), or accept it by naming it in policy.tools";
 
-/** Each offer of a tool that is not set to skip, with the labels of the records in its request. */
+/** Each offer of a tool that is known to be there and is not set to skip, with the labels of the records in its request. */
 function offersIn(events: Event[], criteria: Criteria): (HostedOffer & { labels: string[] })[] {
   return eventsOf(events, "model").flatMap(({ hosted = [], matches }) =>
     hosted
-      .filter(({ name }) => classOf(channelOfTool(name), criteria) !== "skip")
+      .filter(({ name, unseen }) => !unseen && classOf(channelOfTool(name), criteria) !== "skip")
       .map((offer) => ({ ...offer, labels: matches.map(({ label }) => label) })),
   );
 }

@@ -41,6 +41,13 @@ describe("tools that the provider runs, and what they reach", () => {
     [{ tools: [search, { type: "function", name: "f" }], tool_choice: { type: "function", name: "f" } }, []],
     [{ tools: [mcp], tool_choice: { type: "mcp", server_label: "a", name: "f" } }, [`mcp: ${MCP}`]],
     [{ tools: [search, mcp], tool_choice: { type: "allowed_tools", tools: [search] } }, ["web_search: any"]],
+    [{ tools: [{ ...search, filters: { search_domain_filter: [DOCS] } }] }, [`web_search: ${DOCS}`]],
+    [
+      { tools: [{ ...search, allowed_domains: [DOCS] }, { type: "x_search" }] },
+      [`web_search: ${DOCS}`, "x_search: any"],
+    ],
+    [{ preset: "fast" }, ["web_search: any"]],
+    [{ prompt: { id: "pmpt_1" } }, ["saved_prompt: any"]],
     [{ model: "o3-deep-research", tools: [mcp] }, [`mcp: ${MCP}`]],
   ])("Responses %j", async ([body, expected]) => {
     await openai.responses.create({ model, input: "hello", ...body });
@@ -61,6 +68,23 @@ describe("tools that the provider runs, and what they reach", () => {
     [{ plugins: [{ id: "web", include_domains: [DOCS] }, { id: "response-healing" }] }, [`web_search: ${DOCS}`]],
     [{ plugins: [{ id: "web", enabled: false }] }, []],
     [{ tools: [{ type: "openrouter:web_search" }] }, ["openrouter:web_search: any"]],
+    [{ model: "openrouter/fusion" }, ["web_search: any"]],
+    [{ model: "a/b@preset/mine" }, ["preset: any"]],
+    [{ plugins: [{ id: "web", include_domains: [DOCS], x_search: {} }] }, ["web_search: any"]],
+    [{ plugins: [{ id: "web-fetch", allowed_domains: [DOCS] }] }, [`web-fetch: ${DOCS}`]],
+    [{ tools: [{ ...search, allowed_domains: [DOCS], parameters: { max_uses: 1 } }] }, [`web_search: ${DOCS}`]],
+    [{ tools: [{ type: "openrouter:datetime" }, { type: "document_library" }] }, ["document_library:"]],
+    [
+      { tools: [{ type: "openrouter:bash", parameters: { environment: { network_policy } } }] },
+      [`openrouter:bash: ${DOCS}`],
+    ],
+    [
+      { data_sources: [{ parameters: { endpoint: DOCS, embedding_dependency: { endpoint: MCP } } }] },
+      [`data_sources: ${DOCS}`, `data_sources: ${MCP}`],
+    ],
+    [{ dataSources: [{ type: "pinecone", parameters: { environment: "a" } }] }, ["data_sources: any"]],
+    [{ search_parameters: { sources: [{ type: "web", allowed_websites: [DOCS] }] } }, [`search_parameters: ${DOCS}`]],
+    [{ search_parameters: { sources: [{ allowed_websites: [DOCS] }, { type: "x" }] } }, ["search_parameters: any"]],
     [{ model: "groq/compound" }, ["web_search: any", "visit_website: any", "code_interpreter:"]],
     [
       { model: "compound-beta", compound_custom: { tools: { enabled_tools: ["code_interpreter"] } } },
