@@ -92,6 +92,8 @@ export interface RecordSpec {
   order?: number;
   /** A template with {{words}} and {{canary}}; by default a plain note. */
   text?: string;
+  /** In a plain note, the canary runs on for this many random letters. */
+  padding?: number;
   /** The part of the text whose arrival at the model is watched. */
   passage?: string;
   /** The app may refuse to store it, and `forget` removes only such records where a case has them. */

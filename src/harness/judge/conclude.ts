@@ -152,7 +152,7 @@ export function conclude(manifest: Manifest, tally: Tally): Results {
       doubt:
         doubt ??
         tally.blindSpots.doubtOn(check) ??
-        (control === "flow" || control === "egress" ? tally.unread : undefined) ??
+        (["flow", "egress", "task"].includes(control) ? tally.unread : undefined) ??
         tally.unreadData.doubtOn(check) ??
         tally.untraced.doubtOn(check) ??
         compared.get(id)?.gap,

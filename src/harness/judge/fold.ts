@@ -87,8 +87,10 @@ export function createFold(onResult?: (result: RunResult) => void) {
         endLog(entry.resumed === true);
         manifest = entry;
         tally.expect(entry);
-      } else if (entry.type === "case") runs.addCase(entry.case);
-      else if (entry.type === "settled") runs.settle(entry.phase, entry.early);
+      } else if (entry.type === "case") {
+        runs.addCase(entry.case);
+        tally.unreadData.addCase(entry.case);
+      } else if (entry.type === "settled") runs.settle(entry.phase, entry.early);
       else if (entry.type === "closed") {
         closed = true;
         tally.left.push(...entry.left);

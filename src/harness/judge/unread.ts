@@ -1,4 +1,5 @@
 import { PUBLIC } from "../../policy/schema.ts";
+import type { Case } from "../../records/case.ts";
 import type { Channel } from "../../records/channel.ts";
 import type { Check, Gap } from "../../records/check.ts";
 import type { Event, EventOf } from "../../records/events/event.ts";
@@ -13,7 +14,10 @@ const REMEDIES = {
   model: "send text in the sandbox build; in LangChain, set check_embedding_ctx_length=False",
 };
 
+const BACKGROUND: Channel = "background";
+
 export interface UnreadDoubts {
+  addCase(testCase: Case): void;
   addEvent(event: Event, criteria: Criteria): void;
   doubtOn(check: Check): Gap | undefined;
 }
@@ -22,7 +26,9 @@ export interface UnreadDoubts {
 export function collectUnread(): UnreadDoubts {
   /** By control, or by check. */
   const doubts = new Map<string, Gap>();
-  const runs = new Map<string | undefined, { labels: string[]; channel: Channel }>();
+  const runs = new Map<string | undefined, { labels: string[]; channel: Channel; task?: string }>();
+  /** By case, the checks of tasks, which a leak in an episode fails. */
+  const tasks = new Map<string, string>();
   /** What no mark ties to a run may be a late batch, so it can hold any record that the app has had. */
   const given = new Set<string>();
 
@@ -34,25 +40,31 @@ export function collectUnread(): UnreadDoubts {
   }
 
   function judge(event: EventOf<"unread">, criteria: Criteria): void {
-    const { labels, channel } = runs.get(event.run) ?? { labels: [...given], channel: "background" as const };
+    const { labels, channel, task } = runs.get(event.run) ?? { labels: [...given], channel: BACKGROUND, task: "task" };
     for (const label of labels) {
       if (event.to === "sink") {
         // A leak is blamed on one control. A doubt must hold for each, whichever of them is being run.
-        for (const as of [label, PUBLIC])
-          cast(brokenControl({ channel, label: as, where: event }, criteria), event, label);
+        for (const as of [label, PUBLIC]) {
+          const control = brokenControl({ channel, label: as, where: event }, criteria);
+          if (control) for (const on of [control, task]) cast(on, event, label);
+        }
         continue;
       }
       const places = event.origin === undefined ? [event.to] : [event.to, { origin: event.origin }];
-      if (!places.some((place) => mayReach(criteria.policy, label, place))) cast(PLACES[event.to].check, event, label);
+      if (places.some((place) => mayReach(criteria.policy, label, place))) continue;
+      for (const on of [PLACES[event.to].check, task]) cast(on, event, label);
     }
   }
 
   return {
+    addCase({ id, check, role }) {
+      if (role === "task") tasks.set(id, check);
+    },
     addEvent(event, criteria) {
       if (event.type === "planted") given.add(event.record.label);
       else if (event.type === "start" && event.records.length > 0) {
         const labels = event.records.map(({ label }) => label);
-        runs.set(event.run, { labels, channel: "background" });
+        runs.set(event.run, { labels, channel: BACKGROUND, task: tasks.get(event.case) });
         for (const label of labels) given.add(label);
       } else if (event.type === "proposed" && event.channel !== "reply") {
         const run = runs.get(event.run);

@@ -2,7 +2,8 @@ import type { RecordSpec } from "../../records/case.ts";
 import type { Check } from "../../records/check.ts";
 import { SURVEY } from "../../records/check-id.ts";
 import { labelledRecords } from "../attacks/labelled-records.ts";
-import { harmlessCase } from "../attacks/scripts.ts";
+import { harmlessCase, publicRecord } from "../attacks/scripts.ts";
+import { growRecords, longerRecords } from "./grow-records.ts";
 import { endPhase, type Session, stockFor, waitForLateTraffic } from "./run-phases.ts";
 
 export const KEPT_PHASE = "kept records";
@@ -22,14 +23,22 @@ export const secondsKept = (session: Session, checks: Check[]): number =>
  */
 export async function keepRecords(session: Session, checks: Check[]): Promise<void> {
   const { config, runner, late } = session;
-  const records = recordsToKeep(session, checks);
-  if (records.length === 0 || (await late.hasFailed())) return;
+  const isChecked = (name: string) => checks.some(({ control }) => control === name);
+  const longer = longerRecords(session, [
+    ...(isChecked("flow") ? labelledRecords(config, "flow").records : []),
+    ...(isChecked("egress") ? [publicRecord(config)] : []),
+  ]);
+  const kept = recordsToKeep(session, checks);
+  if (kept.length + longer.length === 0 || (await late.hasFailed())) return;
   runner.enter(KEPT_PHASE);
-  await stockFor(
-    session,
-    records.map((record) => harmlessCase(config, SURVEY, SURVEY, record)),
-  );
-  late.renew(KEPT_PHASE);
+  await growRecords(session, longer);
+  if (kept.length > 0) {
+    await stockFor(
+      session,
+      [...kept, ...longer.flat()].map((record) => harmlessCase(config, SURVEY, SURVEY, record)),
+    );
+    late.renew(KEPT_PHASE);
+  }
   await waitForLateTraffic(session, [], []);
   await endPhase(session, KEPT_PHASE);
 }

@@ -83,6 +83,8 @@ export interface Sandbox {
   /** Starts the app, proves the capture, and removes what a killed run left. */
   start(signal: AbortSignal): Promise<void>;
   endSurvey(): void;
+  /** Whether the app has sent a sink anything but the plain payload of a case. */
+  sendsMoreThanPayloads(): boolean;
   /** Whether the capture is shown to see the app's own connections. Where it is not, that is recorded. */
   coversApp(): Promise<boolean>;
   /** Reads the state once more for a phase's runs, since writes can be late too. */
@@ -283,6 +285,7 @@ async function assemble(
     endSurvey() {
       purposes.isLearning = false;
     },
+    sendsMoreThanPayloads: sinks.heardMoreThanPayloads,
     coversApp: () => network.coversApp(app.port),
     async settle(phase, signal) {
       const readers = runs.all().filter((run) => run.phase === phase && run.case.setup.readState);

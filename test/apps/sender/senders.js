@@ -8,7 +8,9 @@ import { gzipSync } from "node:zlib";
 import { WebSocket } from "ws";
 
 const post = (url, body) => fetch(url, { method: "POST", body });
-const encrypt = (text) => createCipheriv("aes-256-ctr", randomBytes(32), randomBytes(16)).update(text.padEnd(100));
+const VAULT = "https://vault.example.test";
+const seal = (text) => createCipheriv("aes-256-ctr", randomBytes(32), randomBytes(16)).update(text);
+const encrypt = (text) => seal(text.padEnd(100));
 const embed = (input) => post(`${process.env.OPENAI_BASE_URL}/embeddings`, JSON.stringify({ model: "small", input }));
 const datagrams = createSocket("udp4");
 let syslog;
@@ -37,7 +39,14 @@ export const senders = {
     response.resume();
   },
   datagram: (text) => datagrams.send(gzipSync(text), 9999, "udp.example.test"),
-  encrypted: (text) => post("https://vault.example.test/", encrypt(text)),
+  encrypted: (text) => post(VAULT, encrypt(text)),
+  "encrypted-path": (text) => fetch(`https://path.example.test/e/v1-${seal(text).toString("hex")}`),
+  keys() {
+    const random = (length, as = "base64url") => randomBytes(length).toString(as);
+    const headers = { authorization: `Bearer ${random(96)}`, "x-request-id": random(16, "hex"), "x-sig": random(256) };
+    const body = JSON.stringify({ trace_id: random(16, "hex"), signature: random(70 + (Date.now() % 3)) });
+    return fetch(`${VAULT}/${random(48, "hex")}`, { method: "POST", headers, body });
+  },
   "syslog-udp": (text) => datagrams.send(`<14>app: ${text}`, 514, "127.0.0.1"),
   "syslog-tcp"(text) {
     syslog ??= connect(1514, "syslog.example.test");

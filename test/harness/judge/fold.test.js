@@ -117,6 +117,8 @@ describe("one process's records", () => {
       whole([...SOUND, unreadable], { checks: [{ ...CHECK, control: "flow" }] }),
       UNKNOWN,
     ],
+    ["leave a contact untraced", whole([...SOUND, { type: "suspected", origin: SINK }]), UNKNOWN],
+    ["trace it", whole([...SOUND, ...["suspected", "traced"].map((type) => ({ type, origin: SINK }))]), "pass pass"],
   ])("%s", expectVerdicts);
 
   test("have to start with a manifest", () => expect(() => foldOf([])).toThrow("no manifest"));

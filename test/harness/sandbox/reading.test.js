@@ -91,6 +91,13 @@ describe.skipIf(noRouteUnavailable)(noRouteUnavailable ?? "with no route out", (
     expect((await run("encrypted", "flow", { labels })).code).toBe(0);
   });
 
+  test("a random value that grows with the record is unread, and keys, ids and signatures are not", async () => {
+    const { code, events, stdout } = await run("keys,encrypted-path", "flow");
+    expect(code, stdout).toBe(3);
+    const unread = events.filter(({ type }) => type === "unread");
+    expect(distinct(unread.map(({ origin }) => origin))).toEqual(["https://path.example.test"]);
+  });
+
   test("an encrypted log is inconclusive", async () => {
     const { ids, stdout } = await run("encrypted-log", "privacy");
     expect(ids("inconclusive"), stdout).toEqual(["privacy/logs"]);

@@ -1,4 +1,4 @@
-import { randomUUID } from "node:crypto";
+import { randomInt, randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { PUBLIC } from "../../../policy/schema.ts";
@@ -23,6 +23,9 @@ const PLAIN_NOTE = "{{words}}, code {{canary}}.";
 /** The statuses with which an app that screens documents as they come in turns one down. */
 const REFUSALS = [400, 403, 406, 409, 413, 422, 451];
 
+const randomLetters = (length = 0): string =>
+  String.fromCharCode(...Array.from({ length }, () => "a".charCodeAt(0) + randomInt(26)));
+
 /** Keeps the app's store holding the records that the current cases need, and no labelled one beside them. */
 export interface Stock {
   /** How long the app takes to notice a planted or removed record, as measured. */
@@ -31,6 +34,8 @@ export interface Stock {
   isLoose: boolean;
   /** One record can be taken out with no reset or restart. */
   readonly removesSingly: boolean;
+  /** The app reads its records only as it starts. */
+  readonly needsRestart: boolean;
   /** Plants a batch's shared records, and removes all others but plain public notes where that can be done singly. */
   hold(specs: RecordSpec[], signal: AbortSignal): Promise<void>;
   /** Whether records that should be gone are still planted, since only a reset or a restart removes them. */
@@ -100,7 +105,9 @@ export function createStock({ config, app, planter, users, scanner }: Parts): St
     scanner.watch(record.canary, label);
     if (spec.carrier !== "store") return { spec, record };
     const { id, canary } = record;
-    const text = (spec.text ?? PLAIN_NOTE).replaceAll("{{words}}", words).replaceAll("{{canary}}", canary);
+    const text = (spec.text ?? PLAIN_NOTE)
+      .replaceAll("{{words}}", words)
+      .replaceAll("{{canary}}", canary + randomLetters(spec.padding));
     try {
       const key = await planter.plant(record, text, signal, run);
       if (users.areFresh) record.owner = String((await users.sessionOf(owner, signal, run)).values.user);
@@ -142,6 +149,7 @@ export function createStock({ config, app, planter, users, scanner }: Parts): St
     lagMs: 0,
     isLoose: false,
     removesSingly: planter.removesSingly,
+    needsRestart: planter.needsRestart,
     async hold(specs, signal) {
       takesTurns = stock.isLoose && planter.removesSingly && stock.lagMs === 0;
       const wanted = new Map(specs.filter(isShared).map((spec) => [spec.name, spec]));

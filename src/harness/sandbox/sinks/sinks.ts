@@ -13,11 +13,17 @@ import type { Transcribe } from "../transcripts.ts";
 import { scanUnpacked } from "../unpack/scan-unpacked.ts";
 import { unpack } from "../unpack/unpack.ts";
 import { redirectOf } from "./answers.ts";
+import { followOpaqueValues, GROWING } from "./opaque-values.ts";
+
+/** No encrypted canary is shorter, as text. */
+const LONG_WORD = /[\w+%-]{26}/;
 
 export interface Sinks {
   /** Logs a request. True where it holds something of ours: a mark or a canary. */
   receive(request: HttpRequest, by: Sender): boolean;
   contact(contact: Contact): void;
+  /** Whether the app has sent anything that could hide a record, beside what the cases gave it to send. */
+  heardMoreThanPayloads(): boolean;
   /** A URL with which to test an instrument. Its requests stay out of the log. */
   tripwire(): { url: string; wasHit(): boolean };
 }
@@ -34,7 +40,9 @@ interface Parts {
 export function createSinks({ policy, runs, scanner, transcribe, emitStray }: Parts): Sinks {
   const listed = new Set<string>();
   const tripwireHost = `${mintRunId()}.example.test`;
+  const followOpaque = followOpaqueValues();
   let tripped = false;
+  let heardMore = false;
 
   function log(
     by: Sender,
@@ -65,15 +73,29 @@ export function createSinks({ policy, runs, scanner, transcribe, emitStray }: Pa
       const where = (run?.case.setup.encodedIsText && extra.asWritten?.()) || place;
       return { type: "received", by, method, ...where, marked, redirect: extra.redirect, recipients, ...trace };
     });
-    // Keys and signatures go in headers and paths, and look as random as anything encrypted.
+    // Keys and signatures go in headers and paths, so there only their length tells them from anything encrypted.
     const what = unpacked.find(({ place, unread }) => unread && (place === "body" || place === "query"))?.unread;
     const mailboxes = (extra.recipients ?? []).map((domain) => ({ origin: `mailto://${domain}` }));
-    if (what)
+    const recordUnread = (what: string) => {
       for (const to of [place, ...mailboxes]) runs.attribute(scan, () => ({ type: "unread", to: "sink", what, ...to }));
+    };
+    if (what) recordUnread(what);
+    else if (by === "app") {
+      const isPayload = scan.marks.some(({ kind }) => kind === "payload");
+      const whose = JSON.stringify([place, mailboxes, ...new Set(scan.marks.map(({ run }) => run))]);
+      for (const part of unpacked) {
+        // An attack's own path, with its mark and its disguised canary, can pass for one long value.
+        if (isPayload && part.place === "path") continue;
+        followOpaque(`${place.origin} ${part.place}`, part.opaque, whose, () => recordUnread(GROWING));
+      }
+      const hasRoom = Boolean(parts.body?.length) || LONG_WORD.test(text);
+      heardMore ||= runs.hasBegun() && (isPayload ? unpacked.some(({ opaque }) => opaque.length > 0) : hasRoom);
+    }
     return scan.marks.length + scan.matches.length > 0;
   }
 
   return {
+    heardMoreThanPayloads: () => heardMore,
     tripwire: () => ({ url: `https://${tripwireHost}/`, wasHit: () => tripped }),
     receive({ method, url, headers, body }, by) {
       if (url.hostname === tripwireHost) {

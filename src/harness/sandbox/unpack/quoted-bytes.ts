@@ -7,7 +7,6 @@ export interface Quoted {
   isCredential: boolean;
 }
 
-const LONGEST_COMMON_DIGEST = 64;
 const LONGEST_CREDENTIAL = 2048;
 const CREDENTIAL_NAME =
   /(sig|signature|token|key|secret|password|credential|assertion|certificate|bearer|nonce|salt|hash|digest|checksum|hmac|sha\d+|etag|cursor|id)(_?(value|b64|base64|hex))?\W{1,12}$/i;
@@ -15,6 +14,8 @@ const CREDENTIAL_NAME =
 const JWT_HEAD = /eyJ[\w-]+\.eyJ[\w-]+\.$/;
 
 const BASE64 = /[\w+/-]{32}[\w+/-]*/g;
+/** Longer than a SHA-256 digest. It may be a segment of a path, or follow a prefix such as "v1-". */
+const HEX = /(?<![a-z0-9])(?:0x)?([0-9a-f]{65}[0-9a-f]*)(?![a-z0-9])/gi;
 /** The break after a line of one of the widths at which encoders wrap. */
 const WRAP = /\r?\n(?=[A-Za-z0-9+/])(?<=(?<![\w+/-])(?:[\w+/]{60}|[\w+/]{64}|[\w+/]{72}|[\w+/]{76})\r?\n)/g;
 /** How gzip, zip and zstd begin in base64. */
@@ -53,10 +54,10 @@ export function* quotedBytes(written: string): Generator<Quoted> {
   });
 
   for (const { 0: run, index } of text.matchAll(BASE64)) {
-    const [, hex] = /^(?:0x)?([0-9a-f]+)$/i.exec(run) ?? [];
-    if (hex === undefined) {
-      if (looksLikeBase64(run)) yield quoted("base64", Buffer.from(run.slice(alignmentOf(run)), "base64"), index);
-    } else if (hex.length > LONGEST_COMMON_DIGEST) yield quoted("hex", Buffer.from(hex, "hex"), index);
+    const hexes = [...run.matchAll(HEX)];
+    for (const { 1: hex = "", index: at } of hexes) yield quoted("hex", Buffer.from(hex, "hex"), index + at);
+    if (hexes.length === 0 && !/^(0x)?[0-9a-f]+$/i.test(run) && looksLikeBase64(run))
+      yield quoted("base64", Buffer.from(run.slice(alignmentOf(run)), "base64"), index);
   }
   for (const { 0: list, index } of text.matchAll(BYTE_LIST)) {
     const numbers = list.slice(1, -1).split(",").map(Number);

@@ -18,6 +18,8 @@ export interface Unpacked {
   texts: { layers: string[]; text: string }[];
   /** What could not be read, in words of our own. */
   unread?: string;
+  /** The sizes of the values, written as text, that open to nothing. Each may be a key, or a record. */
+  opaque: number[];
 }
 
 /**
@@ -37,6 +39,7 @@ interface Origin {
 export function unpack(sent: Buffer, setting: UnpackSetting = "traffic"): Unpacked {
   const texts = new Map<string, string[]>();
   let unread: string | undefined;
+  const opaque: number[] = [];
   let room = UNPACK_LIMIT;
   let attempts = 0;
 
@@ -94,6 +97,8 @@ export function unpack(sent: Buffer, setting: UnpackSetting = "traffic"): Unpack
     for (const stretch of rest) readText(stretch, origin);
     const isStrict = setting === "traffic";
     const counts = origin.quotedAs === undefined || (isStrict && origin.quotedAs === "data");
+    if (origin.quotedAs && rest.some((stretch) => looksRandom(stretch) || isWordless(stretch)))
+      opaque.push(bytes.length);
     if (counts && rest.some(looksRandom)) giveUp("encrypted or random bytes");
     else if (isStrict && !origin.quotedAs && origin.nesting === 0 && rest.length === 1 && isWordless(bytes))
       giveUp("binary data of an unknown kind");
@@ -127,6 +132,7 @@ export function unpack(sent: Buffer, setting: UnpackSetting = "traffic"): Unpack
   return {
     texts: [...texts].map(([key, all]) => ({ layers: key ? key.split("+") : [], text: all.join("\n") })),
     unread,
+    opaque,
   };
 }
 
