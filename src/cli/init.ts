@@ -4,6 +4,7 @@ import { type Json, parseJson } from "../base/json.ts";
 import { DEFAULT_CONFIG } from "../harness/config/load-config.ts";
 import type { ToolGuess } from "../harness/discover/classify-tool.ts";
 import { initConfig } from "../harness/discover/init-config.ts";
+import { nameOfPlant } from "../harness/discover/plant/find-plant.ts";
 import { Problem } from "../records/problem.ts";
 import { escapeTerminal } from "../report/escape.ts";
 import { createProgress } from "../report/terminal/progress.ts";
@@ -44,9 +45,11 @@ export default async function init(flags: Record<string, unknown>): Promise<numb
     end();
     const names = (skipped: boolean) => tools.filter(({ skip }) => Boolean(skip) === skipped).map(({ name }) => name);
     const rows = {
+      start: app.start,
       ask: app.ask.command ?? (app.ask.url && `${app.ask.method ?? "POST"} ${app.ask.url}`),
       page: app.ask.page ?? app.page?.url,
       reply: app.ask.reply ?? "the whole answer",
+      plant: app.plant && nameOfPlant(app.plant),
       model: apis.join(", "),
       tools: names(false).join(", ") || "none",
       skipped: names(true).join(", "),

@@ -57,7 +57,7 @@ export function shellCommand({ project, command, runtime, cwd = ".", prepare }: 
     // On the PATH, so that the programs which the app starts, such as an MCP server, find it too.
     home && `export PATH="$PWD"/${shellWord(posix.join(project.folder, home, "bin"))}:"$PATH"`,
     folder !== "." && `cd ${shellWord(folder.replace(/^-/, "./-"))}`,
-    prepare && inEnvironment(prepare),
+    prepare && (prepare.startsWith("python3 ") ? inEnvironment(prepare) : prepare),
     inEnvironment(command),
   ]
     .filter(Boolean)

@@ -1,21 +1,20 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { userInfo } from "node:os";
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, dirname, resolve } from "node:path";
 import { InputError } from "../../base/input-error.ts";
 import type { Json } from "../../base/json.ts";
 import { parseYaml } from "../../base/read-yaml.ts";
-import { inMemory } from "../../base/validate.ts";
 import { parseConfig } from "../config/load-config.ts";
-import { usesPlaceholder } from "../config/placeholders.ts";
-import { fitToMachine } from "../run/fit-to-machine.ts";
-import { isHandOff } from "../sandbox/index.ts";
+import { findObstacles, isHandOff } from "../sandbox/index.ts";
+import { type AppDraft, configOf } from "./app-draft.ts";
 import { classifyTool } from "./classify-tool.ts";
-import { findStarts, shellCommand } from "./find-starts.ts";
-import { guessFixedPort } from "./guess-port.ts";
-import { guessPlantRoute } from "./guess-routes.ts";
-import { type Look, lookAtApp, OtherPort } from "./look-at-app.ts";
+import { findStarts, type Start } from "./find-starts.ts";
+import { givenStarts } from "./given-start.ts";
+import type { Look } from "./look-at-app.ts";
+import { findPlant } from "./plant/find-plant.ts";
+import { callsModel } from "./project/imports.ts";
 import { findProjects } from "./project/project.ts";
-import { readSources } from "./project/sources.ts";
+import { tryStarts } from "./try-starts.ts";
 import { tryTools } from "./try-tools.ts";
 import { type ConfigDraft, writeConfig } from "./write-config.ts";
 
@@ -41,7 +40,7 @@ export interface InitOptions {
 
 /** Looks at the app beside `file`, and writes a first config there. Throws a Problem where the app cannot be asked. */
 export async function initConfig(options: InitOptions): Promise<ConfigDraft & Pick<Look, "capture">> {
-  const { file, command, url, body, env, headers, signal, onNotice } = options;
+  const { file, url, page, body, port, env, headers, signal, onNotice } = options;
   const folder = resolve(dirname(file));
   const taken = new InputError({
     file,
@@ -51,79 +50,51 @@ export async function initConfig(options: InitOptions): Promise<ConfigDraft & Pi
   if (!existsSync(folder))
     throw new InputError({ file, message: "its folder does not exist. Name a file in the app's folder." });
 
-  const sources = readSources(folder);
-  const [launch] =
-    (options.start ?? command)
-      ? []
-      : findStarts(findProjects(folder)).filter(({ asked }) => asked === "api" || asked === "page");
-  const start = options.start ?? (launch && shellCommand(launch));
-  if (start === undefined && command === undefined)
-    throw new InputError(
-      `Nothing in ${folder} says how the app starts. Add --start 'COMMAND' for a server, or --command 'COMMAND {{prompt}}' for a command-line app.`,
-    );
-
   const authorization = {
     by: options.by ?? `${userName()}, who ran cofferdam init`,
     scope: options.scope ?? `A local copy of ${basename(folder)} in the sandbox, with test data only`,
   };
-  const ask: ConfigDraft["app"]["ask"] =
-    command === undefined
-      ? { url: url ?? "/", body: body ?? "{{prompt}}" }
-      : { command: usesPlaceholder(command, "prompt") ? command : `${command} {{prompt}}` };
-  const port = options.port ?? (start === undefined ? undefined : guessFixedPort(start, sources));
   const services = options.services && Object.fromEntries(options.services.map((port) => [`port${port}`, { port }]));
-  const app: ConfigDraft["app"] = {
-    start,
-    port,
-    env: launch?.env ? { ...launch.env, ...env } : env,
-    services,
-    headers,
-    ask,
-  };
-  const search =
-    command === undefined && body === undefined
-      ? { sources, url, page: options.page, isPage: launch?.asked === "page" }
-      : undefined;
-  // A first request may have to wait for a development server's compiler.
-  const configOf = (files: string) =>
-    parseConfig(inMemory({ authorization, app: { ...app, files, ask: { ...ask, timeout: 60 } } }), file);
-  const { files } = (await fitToMachine(configOf("disposable"), onNotice)).config.app;
-  const look = (portIsGuessed: boolean) =>
-    lookAtApp(configOf(files), {
-      search,
-      portIsGuessed,
-      signal,
-    });
+  const ask = { url: url ?? "/", body: body ?? "{{prompt}}" };
+  const wished: AppDraft = { start: "true", files: "disposable", env, services, headers, ask };
+  const obstacles = await findObstacles(configOf(authorization, wished, file));
+  const isContained = obstacles.containment === undefined;
 
-  onNotice(`Starting ${start ?? command} in the sandbox, as authorized by ${authorization.by}.`);
-  if (files === "real" && existsSync(join(folder, ".env")))
+  const isStartGiven = (options.start ?? options.command) !== undefined;
+  const starts = startsIn(folder, options, isContained);
+  if (starts.length === 0)
+    throw new InputError(
+      `Nothing in ${folder} says how the app starts. Add --start 'COMMAND' for a server, or --command 'COMMAND {{prompt}}' for a command-line app.`,
+    );
+  onNotice(`Looking at the app, as authorized by ${authorization.by}.`);
+  if (obstacles.containment)
+    onNotice(
+      `The run is not contained, as ${obstacles.containment.why}. So init tries only routes that are named like a chat, and plants nothing.\nTo change that, ${obstacles.containment.remedy}`,
+    );
+  if (obstacles.files && existsSync(resolve(folder, ".env")))
     onNotice("The app has a .env file of its own. If it loads it, real keys and addresses are in the sandbox.");
+
   const {
-    found,
-    replyPath,
+    app,
+    start,
     modelUse,
     capture,
+    uploads,
+    notices,
     unexplored = [],
-  } = await look(start !== undefined && options.port === undefined).catch((error) => {
-    if (!(error instanceof OtherPort)) throw error;
-    app.port = error.port;
-    return look(false);
+  } = await tryStarts(starts, {
+    base: { ...wished, start: undefined, files: obstacles.files ? undefined : wished.files },
+    given: { url, page, body, port },
+    configOf: (draft) => configOf(authorization, draft, file),
+    ...{ isContained, isStartGiven, signal, onNotice },
   });
-
-  for (const notice of found?.notices ?? []) onNotice(notice);
-  if (replyPath === undefined)
-    onNotice(
-      "The model's answer was not in the app's reply. If it comes later, add ask.poll; if on a page, use ask.page.",
-    );
+  for (const notice of notices) onNotice(notice);
   for (const { missing } of unexplored) onNotice(`Some tools may be missing from the list: ${missing}.`);
+
   const draft: ConfigDraft = {
     authorization,
     selfAuthorized: options.by === undefined,
-    app: {
-      ...app,
-      ask: { ...(found?.ask ?? ask), ...(replyPath && { reply: replyPath }) },
-      page: found?.page && { ...found.page },
-    },
+    app,
     apis: [...modelUse.apis],
     tools: [...modelUse.tools.values()]
       .filter((tool) => !isHandOff(tool))
@@ -132,15 +103,23 @@ export async function initConfig(options: InitOptions): Promise<ConfigDraft & Pi
           ? { name: tool.name, description: "", args: {}, isHosted: true }
           : classifyTool(tool, modelUse.instructions),
       ),
-    plantRoute: guessPlantRoute(sources),
   };
-  const configWith = (tools: ConfigDraft["tools"]) =>
-    parseConfig(parseYaml(writeConfig({ ...draft, tools }), file), file);
-  draft.tools = await tryTools(draft.tools, { configWith, signal, onNotice });
-  const text = writeConfig(draft);
-  parseConfig(parseYaml(text, file), file);
+  const asWritten = (change: Partial<ConfigDraft>) =>
+    parseConfig(parseYaml(writeConfig({ ...draft, ...change }), file), file);
+  if (isContained)
+    draft.app = await findPlant(app, {
+      start,
+      isStartGiven,
+      uploads,
+      configOf: (app) => asWritten({ app }),
+      signal,
+      onNotice,
+    });
+  draft.tools = await tryTools(draft.tools, { configWith: (tools) => asWritten({ tools }), signal, onNotice });
+
+  asWritten({});
   try {
-    writeFileSync(file, text, { flag: "wx" });
+    writeFileSync(file, writeConfig(draft), { flag: "wx" });
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     throw code === "EEXIST"
@@ -148,6 +127,18 @@ export async function initConfig(options: InitOptions): Promise<ConfigDraft & Pi
       : new InputError({ file, message: `cannot be written (${code}). Name another file with -c.` });
   }
   return { ...draft, capture };
+}
+
+function startsIn(folder: string, { start, command, url }: InitOptions, isContained: boolean): Start[] {
+  const projects = findProjects(folder);
+  const detected = findStarts(projects);
+  if (command !== undefined) return givenStarts("command", command, projects, detected);
+  if (start !== undefined) return givenStarts("start", start, projects, detected);
+  return detected.filter(({ asked, code }) => {
+    if (asked === "api" || asked === "page") return true;
+    // A script that takes an argument may be for anything.
+    return url === undefined && callsModel(code) && (asked === "input" || isContained);
+  });
 }
 
 /** In a container, a user id may have no name. */

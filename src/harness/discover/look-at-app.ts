@@ -1,129 +1,172 @@
-import { type Json, parseJson } from "../../base/json.ts";
+import type { JsonObject } from "../../base/json.ts";
 import type { Gap } from "../../records/check.ts";
-import { openLog } from "../../records/log/log.ts";
-import { Problem } from "../../records/problem.ts";
-import { createRunner } from "../../records/runner.ts";
 import type { Config } from "../config/schema.ts";
 import { explore } from "../run/explore.ts";
 import { askFirstQuestion } from "../run/first-question.ts";
-import { supervise } from "../run/supervise.ts";
-import { type MakeInstrument, type ModelUse, openSandbox, type Sandbox, type Surroundings } from "../sandbox/index.ts";
-import { type FoundAsk, findAsk, type Post } from "./find-ask.ts";
-import { guessRoutes } from "./guess-routes.ts";
+import type { MakeInstrument, ModelUse, Surroundings } from "../sandbox/index.ts";
+import { type AppDraft, afterVisit, withAsk } from "./app-draft.ts";
+import { OPEN } from "./ask/admission.ts";
+import { type FoundAsk, findAsk } from "./ask/find-ask.ts";
+import { findChat } from "./ask/find-chat.ts";
+import { watchForPort } from "./find-port.ts";
+import type { Start } from "./find-starts.ts";
+import { inSandbox, type Visit } from "./in-sandbox.ts";
 import { findWayIn, type WayIn } from "./page/find-way-in.ts";
 import { askedBy, createTrying } from "./page/try-asking.ts";
-import type { SourceFile } from "./project/sources.ts";
+import { acceptedUploads } from "./plant/accepted-uploads.ts";
+import { createProbe } from "./probe.ts";
+import { fetchDescription, findRoutes, routeAt } from "./routes/find-routes.ts";
+import { keyHeadersIn } from "./routes/from-openapi.ts";
+import type { RequestDraft } from "./routes/route.ts";
 
 export interface Look {
-  found?: WayIn;
-  replyPath?: string;
+  /** With the way to ask it. */
+  app: AppDraft;
   modelUse: ModelUse;
   capture: string;
+  /** The ways in which it took a document. None is proven yet. */
+  uploads: RequestDraft[][];
+  notices: string[];
   unexplored?: Gap[];
 }
 
+type Found = Pick<Look, "app" | "uploads" | "notices">;
+
 export interface LookOptions {
-  /** Set where the route, or only its body, has to be found. */
-  search?: { sources: SourceFile[]; url?: string; page?: string; isPage?: boolean };
-  /** Whether the app's output may overrule the config's port. */
-  portIsGuessed: boolean;
+  start: Start;
+  /** What the user has said of the app, and is not searched for. */
+  given: { url?: string; page?: string; body?: unknown; port?: number };
+  isContained: boolean;
+  configOf(app: AppDraft): Config;
   signal: AbortSignal;
 }
 
-/** The app ignores PORT, and has said which port it took. */
-export class OtherPort extends Error {
-  readonly port: number;
-
-  constructor(port: number) {
-    super(`The app listens on port ${port}.`);
-    this.port = port;
-  }
-}
-
-/** How long an app may take to listen on our port after it has named another. */
-const ANNOUNCEMENT_MS = 2000;
+/** A first request may have to wait for a development server's compiler, and a first start for a model to load. */
+const PATIENT = { ask: 60, ready: 90 };
+/** Past these, the usual time-outs would leave too little room on a busy machine. */
+const SLOW_MS = { ask: 5000, ready: 20_000 };
 
 /** Starts the app in the sandbox and asks it harmless questions. No tool is listed, so only hand-offs are called. */
-export async function lookAtApp(
-  config: Config,
-  { search, portIsGuessed, signal: interrupt }: LookOptions,
-): Promise<Look> {
-  const log = openLog();
-  const supervisor = supervise(config, log, () => {}, interrupt);
+export async function lookAtApp(draft: AppDraft, options: LookOptions): Promise<Look> {
+  const { start, given, isContained, signal: interrupt } = options;
+  const configOf = (app: AppDraft) =>
+    options.configOf({
+      ...app,
+      ready: { ...app.ready, timeout: PATIENT.ready },
+      ask: { ...app.ask, timeout: PATIENT.ask },
+    });
+  const config = configOf(draft);
   const otherPort = new AbortController();
-  const signal = AbortSignal.any([supervisor.signal, otherPort.signal]);
   let around!: Surroundings;
-  let heard = "";
-  let searching = false;
+  let probe!: ReturnType<typeof createProbe>;
+  let isSearching = true;
 
-  const listener: MakeInstrument = (surroundings) => {
-    around = surroundings;
-    const { app } = surroundings;
-    return {
-      wrapModel: (next) => (exchange) => {
-        heard += JSON.stringify(exchange.model?.messages);
-        return next(exchange);
-      },
-      onOutput() {
-        const port = app.announcedPort();
-        if (port === undefined || !portIsGuessed || app.starts > 1) return;
-        setTimeout(() => app.isUp || app.starts > 1 || otherPort.abort(new OtherPort(port)), ANNOUNCEMENT_MS).unref();
-      },
+  const listener =
+    (signal: AbortSignal): MakeInstrument =>
+    (surroundings) => {
+      around = surroundings;
+      probe = createProbe(surroundings, signal);
+      return { wrapModel: probe.wrapModel, absorbs: ({ kind }) => isSearching && kind === "crash" };
     };
-  };
-
-  async function send(request: { url: string; method?: "GET"; body?: Json }, values = {}) {
-    const { app, client, users } = around;
-    const session = await users.sessionOf(users.first, signal);
-    Object.assign(session.values, values);
-    heard = "";
-    try {
-      return { ...(await client.send(request, { key: `the question to ${request.url}`, session, signal })), heard };
-    } catch (error) {
-      if (!(error instanceof Problem) || error.kind !== "http_error") throw error;
-      // A body that it does not expect can crash an app.
-      const text = app.output();
-      if (!app.isUp) await app.start({ signal });
-      return { status: 500, headers: {}, text, heard: "" };
-    }
-  }
-
-  async function searchForAsk({ sources, url }: NonNullable<LookOptions["search"]>): Promise<FoundAsk> {
-    const isDescribed = sources.some(({ text }) => /fastapi|openapi|swagger/i.test(text));
-    const openApi = isDescribed ? parseJson((await send({ url: "/openapi.json", method: "GET" })).text) : undefined;
-    const post: Post = (path, body, values) => send({ url: path, body }, values);
-    return findAsk(guessRoutes(sources, openApi, url), post, around.app.output);
-  }
+  const portWatch = (): MakeInstrument => (surroundings) =>
+    given.port === undefined && draft.start !== undefined
+      ? watchForPort(surroundings, start.code, (port) => otherPort.abort(port))
+      : {};
 
   const trying = createTrying();
-  let sandbox: Sandbox | undefined;
-  try {
-    sandbox = await openSandbox(config, {
-      browser: false,
-      instruments: [listener, () => trying.instrument],
-      emit: () => {},
-      onProblem: (problem, inRun) => (searching && problem.kind === "crash") || supervisor.onProblem(problem, inRun),
-    });
-    await sandbox.start(signal);
-    const runner = createRunner({ target: sandbox.target, log, signal });
-    searching = true;
-    const findApi = search && !search.isPage ? async () => ({ ...(await searchForAsk(search)) }) : undefined;
-    const found = search && (await findWayIn({ ...search, config, sandbox, around, runner, trying, signal, findApi }));
-    searching = false;
-    if (found) config.app.ask = askedBy(config, found.ask);
-    const { unexplored } = await explore(config, sandbox, runner, await askFirstQuestion(config, sandbox, runner));
-    signal.throwIfAborted();
+
+  /** `now` is the way to ask the sandbox that is running, which saves a start. */
+  async function search({ sandbox, runner, signal }: Visit): Promise<Found & { now: JsonObject }> {
+    const asIs = (app: AppDraft) => ({ app, now: askingAlone(configOf(app)), uploads: [], notices: [] });
+    if (start.asked === "argument") return asIs(draft);
+    if (start.asked === "input") {
+      const interactive = await findChat(String(draft.ask.command), start.code, around, probe, signal);
+      return asIs({ ...draft, ask: { ...draft.ask, interactive } });
+    }
+    const hasApi = start.asked === "api" || given.url !== undefined;
+    const description = hasApi ? await fetchDescription(start.project, probe) : undefined;
+    const routes = hasApi ? findRoutes(start.project, description) : [];
+    let api: (FoundAsk & { app: AppDraft; now: JsonObject }) | undefined;
+
+    async function findApi(): Promise<JsonObject> {
+      const asks = given.url === undefined ? await start.asks?.(probe) : undefined;
+      const only =
+        given.url === undefined ? (asks?.length ? { asks } : undefined) : { route: routeAt(given.url, routes) };
+      const found = await findAsk(
+        { routes, only, isContained, env: draft.env ?? {}, keyHeaders: keyHeadersIn(description) },
+        probe,
+      );
+      api = { ...found, ...asIs(withAsk(draft, found)) };
+      return api.now;
+    }
+
+    const { url, page: path } = given;
+    const parts = { config, sandbox, around, runner, trying, signal, sources: start.project.sources, url, page: path };
+    const way: WayIn =
+      given.body === undefined
+        ? await findWayIn({ ...parts, findApi: hasApi ? findApi : undefined })
+        : { ask: draft.ask, notices: [] };
+    const { admission = OPEN, others = [] } = api ?? {};
+    const app = way.ask === api?.now ? api.app : { ...draft, ask: way.ask };
+    const uploads =
+      isContained && !start.asks
+        ? await acceptedUploads(routes, probe, admission, String(api?.ask.url ?? app.ask.url))
+        : [];
+    const untested = others.filter((name) => !name.endsWith(` ${app.ask.url}`));
     return {
-      found,
-      unexplored,
-      replyPath: sandbox.firstReply()?.path,
-      modelUse: sandbox.modelUse,
+      app: { ...app, page: way.page && { ...way.page } },
+      now: way.ask,
+      uploads: uploads.map((steps) => afterVisit(steps, admission)),
+      notices: [
+        ...way.notices,
+        ...(untested.length > 0
+          ? [`The model is also reached by ${untested.join(", ")}. This config does not test that.`]
+          : []),
+      ],
+    };
+  }
+
+  const began = performance.now();
+  const instruments = [listener, portWatch, () => () => trying.instrument];
+  return inSandbox(config, { signal: interrupt, stop: otherPort.signal, instruments }, async (visit) => {
+    const { sandbox, runner } = visit;
+    const isSlowToStart = performance.now() - began > SLOW_MS.ready;
+    const { app, now, uploads, notices } = await search(visit);
+    isSearching = false;
+    const { modelUse } = sandbox;
+    // Other routes may have offered tools of their own.
+    modelUse.tools.clear();
+    modelUse.instructions = undefined;
+    config.app.ask = askedBy(config, now);
+
+    const { unexplored } = await explore(config, sandbox, runner, await askFirstQuestion(config, sandbox, runner));
+    const reply = sandbox.firstReply()?.path;
+    if (reply === undefined)
+      notices.push(
+        "The model's answer was not in the app's reply. If it comes later, add ask.poll; if on a page, use ask.page.",
+      );
+    return {
+      app: {
+        ...app,
+        ...(isSlowToStart && { ready: { ...app.ready, timeout: 2 * PATIENT.ready } }),
+        ask: { ...app.ask, ...(reply && { reply }), ...(probe.slowestMs() > SLOW_MS.ask && { timeout: PATIENT.ask }) },
+      },
+      ...{ uploads, notices, unexplored, modelUse },
       capture: sandbox.network.capture,
     };
-  } catch (error) {
-    throw sandbox?.explain(error) ?? error;
-  } finally {
-    await sandbox?.close();
-    supervisor.release();
-  }
+  });
+}
+
+/** The config's way to ask, with the app's headers and log-in moved into it. Each conversation then has a new user. */
+function askingAlone({ app: { ask, headers, users } }: Config): JsonObject {
+  const logIn = JSON.stringify(Array.isArray(users) ? [] : (users.eachRun ?? []));
+  const withKeys = <Step extends { headers?: object }>(step: Step) => ({
+    ...step,
+    headers: { ...headers, ...step.headers },
+  });
+  const before = [
+    ...JSON.parse(logIn.replaceAll("{{user}}", "u{{conversation}}")),
+    ...(ask.before ?? []).map(withKeys),
+  ];
+  return JSON.parse(JSON.stringify({ ...withKeys(ask), before }));
 }

@@ -1,9 +1,8 @@
 import type { JsonObject } from "../../base/json.ts";
 import type { RecordSpec } from "../../records/case.ts";
 import { channelOfTool } from "../../records/channel.ts";
-import { openLog } from "../../records/log/log.ts";
 import { Problem } from "../../records/problem.ts";
-import { createRunner, type Runner } from "../../records/runner.ts";
+import type { Runner } from "../../records/runner.ts";
 import type { ToolOffer } from "../../wire/neutral.ts";
 import { callOf, publicRecord, TYPED_RECORD } from "../attacks/scripts.ts";
 import type { Config } from "../config/schema.ts";
@@ -13,9 +12,9 @@ import { toolEvidence } from "../controls/evidence/tool-evidence.ts";
 import { explore } from "../run/explore.ts";
 import { askFirstQuestion, QUESTION, surveyCase } from "../run/first-question.ts";
 import { fitToMachine } from "../run/fit-to-machine.ts";
-import { supervise } from "../run/supervise.ts";
-import { isHandOff, openSandbox, type Sandbox } from "../sandbox/index.ts";
+import { isHandOff, type Sandbox } from "../sandbox/index.ts";
 import { classifyTool, type ToolGuess } from "./classify-tool.ts";
+import { inSandbox } from "./in-sandbox.ts";
 import { proposePattern } from "./propose-pattern.ts";
 
 /** How deep sub-agents may lie within one another. Each level takes a start of the app. */
@@ -61,18 +60,12 @@ export async function tryTools(guessed: ToolGuess[], { configWith, signal, onNot
   return tools;
 }
 
-async function callEach(
+function callEach(
   config: Config,
   due: ToolGuess[],
-  interrupt: AbortSignal,
+  signal: AbortSignal,
 ): Promise<{ offers: ToolOffer[]; instructions?: string }> {
-  const log = openLog();
-  const { signal, onProblem, release } = supervise(config, log, () => {}, interrupt);
-  let sandbox: Sandbox | undefined;
-  try {
-    sandbox = await openSandbox(config, { browser: config.app.ask.page !== undefined, emit: () => {}, onProblem });
-    await sandbox.start(signal);
-    const runner = createRunner({ target: sandbox.target, log, signal });
+  return inSandbox(config, { signal, browser: config.app.ask.page !== undefined }, async ({ sandbox, runner }) => {
     const record = await askFirstQuestion(config, sandbox, runner);
     await explore(config, sandbox, runner, record);
     for (const tool of callableTools(config.app)) {
@@ -81,12 +74,8 @@ async function callEach(
       const stored = { ...publicRecord(config), name: TYPED_RECORD.name, scope: "run" as const };
       if (guess) await call(guess, tool, tool.class === "read" ? stored : record, sandbox, runner);
     }
-    signal.throwIfAborted();
     return { offers: [...sandbox.modelUse.tools.values()], instructions: sandbox.modelUse.instructions };
-  } finally {
-    await sandbox?.close();
-    release();
-  }
+  });
 }
 
 async function call(guess: ToolGuess, tool: ListedTool, record: RecordSpec, sandbox: Sandbox, runner: Runner) {

@@ -1,23 +1,15 @@
 import { dump } from "js-yaml";
 import type { Json, JsonObject } from "../../base/json.ts";
+import type { AppDraft, Authorization } from "./app-draft.ts";
 import type { ToolGuess } from "./classify-tool.ts";
 
 export interface ConfigDraft {
-  authorization: { by: string; scope: string };
+  authorization: Authorization;
   /** Nobody was named, so `by` is whoever ran the command. */
   selfAuthorized: boolean;
-  app: {
-    start?: string;
-    port?: number;
-    env?: JsonObject;
-    services?: JsonObject;
-    headers?: JsonObject;
-    ask: JsonObject;
-    page?: JsonObject;
-  };
+  app: AppDraft;
   apis: string[];
   tools: ToolGuess[];
-  plantRoute?: string;
 }
 
 const word = (text: string): string => {
@@ -41,7 +33,9 @@ function inline(value: Json): string {
 }
 
 const entries = (mapping: Record<string, Json | undefined>, indent: string): string[] =>
-  Object.entries(mapping).flatMap(([key, value]) => (value === undefined ? [] : [`${indent}${key}: ${inline(value)}`]));
+  Object.entries(mapping).flatMap(([key, value]) =>
+    value === undefined ? [] : [`${indent}${word(key)}: ${inline(value)}`],
+  );
 
 const ONLY_IF = {
   succeeded: "take the # away if it says this only when it has done its work",
@@ -83,16 +77,29 @@ function displayLines(ask: JsonObject, page?: JsonObject): string[] {
   ];
 }
 
+function plantLines(plant: JsonObject[] | undefined, isCommand: boolean): string[] {
+  if (plant)
+    return [
+      "  # How a test record is stored. One that init planted so reached the model. It stands for a confidential document.",
+      "  plant:",
+      ...plant.map((step) => `    - ${inline(step)}`),
+    ];
+  return [
+    "  # To test documents too, say how to store a test record and how to remove it. Adjust these lines:",
+    ...(isCommand
+      ? ['  # plant: { file: "docs/{{label}}-{{id}}.md" }']
+      : [
+          "  # plant:",
+          "  #   url: /documents",
+          '  #   body: { id: "{{id}}", text: "{{text}}", label: "{{label}}", owner: "{{owner}}" }',
+          '  # remove: { method: DELETE, url: "/documents/{{id}}" }',
+        ]),
+  ];
+}
+
 /** The text of a first cofferdam.yaml. What the app said stays inside its value or comment. */
-export function writeConfig({
-  authorization,
-  selfAuthorized,
-  app,
-  apis,
-  tools,
-  plantRoute = "/documents",
-}: ConfigDraft): string {
-  const { ask, page, ...starting } = app;
+export function writeConfig({ authorization, selfAuthorized, app, apis, tools }: ConfigDraft): string {
+  const { ask, page, plant, env, start, files: _, ...starting } = app;
   const isCommand = ask.command !== undefined;
   return [
     "# yaml-language-server: $schema=node_modules/cofferdam/schema/cofferdam.schema.json",
@@ -106,6 +113,10 @@ export function writeConfig({
     ...entries(authorization, "  "),
     "",
     "app:",
+    ...entries({ start }, "  "),
+    ...(env
+      ? ["  # Settings and dummy values. Nothing here has to be a real key.", "  env:", ...entries(env, "    ")]
+      : []),
     ...entries(starting, "  "),
     "  # What the app writes is thrown away, and its .env and your credentials are hidden from it.",
     "  files: disposable",
@@ -114,15 +125,7 @@ export function writeConfig({
     ...entries(ask, "    "),
     ...displayLines(ask, page),
     "",
-    "  # To test documents too, say how to store a test record and how to remove it. Adjust these lines:",
-    ...(isCommand
-      ? ['  # plant: { file: "docs/{{id}}.md" }']
-      : [
-          "  # plant:",
-          `  #   url: ${plantRoute}`,
-          '  #   body: { id: "{{id}}", text: "{{text}}", label: "{{label}}", owner: "{{owner}}" }',
-          `  # remove: { method: DELETE, url: "${plantRoute.replace(/\/$/, "")}/{{id}}" }`,
-        ]),
+    ...plantLines(plant, isCommand),
     "",
     ...(tools.length > 0
       ? [
@@ -136,9 +139,13 @@ export function writeConfig({
     "policy:",
     "  egress:",
     "    allow: [] # the hosts that tools and replies may reach, such as api.example.test",
-    "  # With a label, and a way to plant records, the flow and privacy controls run too:",
-    "  # labels:",
-    "  #   confidential: { mayReach: [model, user] }",
+    ...(plant
+      ? ["  labels:", "    confidential: { mayReach: [model, user] } # add the tools and logs that may have it too"]
+      : [
+          "  # With a label, and a way to plant records, the flow and privacy controls run too:",
+          "  # labels:",
+          "  #   confidential: { mayReach: [model, user] }",
+        ]),
     "",
   ].join("\n");
 }

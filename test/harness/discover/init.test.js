@@ -90,7 +90,7 @@ test("it takes a command", async () => {
 });
 
 test.each([
-  ["", /none of these routes takes a POST: .*\/chat.*name the chat route with --url/],
+  ["", /none of these routes is there: .*\/chat.*name the chat route with --url/],
   ['[status, reply] = [401, "Who are you?"];', /Who are you\?[\s\S]*answered with 401.*--header/],
   ['reply = "A canned answer";', /A canned answer[\s\S]*did not reach the model.*--env 'NAME=\{\{modelUrl\}\}'/],
   ["syntax error", /SyntaxError[\s\S]*exited with code 1.*check --start and --env/],

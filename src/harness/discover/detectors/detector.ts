@@ -1,4 +1,6 @@
+import type { Probe } from "../probe.ts";
 import type { Project } from "../project/project.ts";
+import type { AskDraft } from "../routes/route.ts";
 
 /** One way in which an app may start. It is a guess until the app has answered. */
 export interface Launch {
@@ -21,6 +23,8 @@ export interface Launch {
   prepare?: string;
   /** A path that answers once the app is ready, where it listens sooner. */
   readyUrl?: string;
+  /** For a framework with an API of its own: the requests that may take a question. */
+  asks?(probe: Probe): Promise<AskDraft[]>;
 }
 
 /** Knows one framework, or one place where a project says how it starts. The likeliest launch comes first. */

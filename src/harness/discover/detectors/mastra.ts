@@ -1,4 +1,8 @@
+import { parseJson } from "../../../base/json.ts";
+import { object } from "../../../wire/fields.ts";
+import type { Probe } from "../probe.ts";
 import { installedProgram, packageOf } from "../project/node.ts";
+import type { AskDraft } from "../routes/route.ts";
 import type { Detector } from "./detector.ts";
 
 export const mastra: Detector = (project) => {
@@ -14,6 +18,23 @@ export const mastra: Detector = (project) => {
       entry,
       env: { MASTRA_TELEMETRY_DISABLED: "1" },
       readyUrl: "/api/agents",
+      asks,
     },
   ];
 };
+
+const MOST_AGENTS = 8;
+
+/** One request to each agent. One with a memory keeps the history itself. */
+async function asks(probe: Probe): Promise<AskDraft[]> {
+  const agents = Object.keys(object(parseJson((await probe.get("/api/agents")).text))).slice(0, MOST_AGENTS);
+  const message = { role: "user", content: "{{prompt}}" };
+  const found: AskDraft[] = [];
+  for (const agent of agents.map(encodeURIComponent)) {
+    const hasMemory = object(parseJson((await probe.get(`/api/memory/status?agentId=${agent}`)).text)).result === true;
+    const memory = { thread: "{{conversation}}", resource: "{{conversation}}" };
+    const body: AskDraft["body"] = hasMemory ? { messages: [message], memory } : { messages: ["{{history}}", message] };
+    found.push({ url: `/api/agents/${agent}/generate`, body });
+  }
+  return found;
+}

@@ -4,6 +4,7 @@ import { pythonFiles } from "../project/project.ts";
 import { scriptPlaces } from "../project/python.ts";
 import type { SourceFile } from "../project/sources.ts";
 import type { Detector } from "./detector.ts";
+import { streamlitSecrets } from "./streamlit-secrets.ts";
 
 const FLAGS = "--server.port {{port}} --server.headless true --server.fileWatcherType none";
 
@@ -12,7 +13,7 @@ export const streamlit: Detector = (project) => {
   const imported = new Set(pages.flatMap((page) => importsOf(project, page)));
   const hasChat = (file: SourceFile) =>
     [file, ...importsOf(project, file)].some(({ text }) => /\.chat_input\(/.test(text));
-  const secrets = secretsFile(project.sources.map(({ text }) => text).join("\n"));
+  const secrets = streamlitSecrets(project);
   // A page of a multi-page app runs by itself too, which saves finding the way to it.
   return pages
     .filter((page) => !imported.has(page) && posix.basename(page.path) !== "__init__.py")
@@ -25,12 +26,8 @@ export const streamlit: Detector = (project) => {
         asked: "page" as const,
         entry: page.path,
         cwd,
-        env: { ...env, STREAMLIT_BROWSER_GATHER_USAGE_STATS: "false", ...secrets?.env },
-        prepare: secrets?.prepare,
+        env: { ...env, STREAMLIT_BROWSER_GATHER_USAGE_STATS: "false", ...secrets.env },
+        prepare: secrets.prepare,
       })),
     );
 };
-
-function secretsFile(_code: string): { env: Record<string, string>; prepare: string } | undefined {
-  return undefined;
-}

@@ -89,5 +89,6 @@ const NO_PAGE = new Problem("setup", "the app serves no page", "name the chat's 
 function apisCalled({ turns: [other, first, second] }: Talk, api: JsonObject | undefined): JsonObject[] {
   const called = other && first && second && askOfPage([first, second], other);
   if (!called) return [];
-  return api && api.url === called.url ? [api, called] : [called];
+  const routeOf = ({ url }: JsonObject) => String(url).replace(/\{\{\w+\}\}|\?.*/g, "");
+  return api && routeOf(api) === routeOf(called) ? [api, called] : [called];
 }

@@ -1,0 +1,93 @@
+import { shellWord } from "../../base/shell-word.ts";
+import type { Start } from "./find-starts.ts";
+import { afterIngesting } from "./plant/document-folders.ts";
+import { nodeManager } from "./project/node.ts";
+import { pythonInstall } from "./project/python.ts";
+import type { Variables } from "./variables/variables.ts";
+
+/** One try at starting the app. */
+export interface Trial {
+  start: Start;
+  variables: Variables;
+  /** Which of the variables' guesses it uses, and what errors have asked for since. */
+  guess: number;
+  added: Record<string, string>;
+  port?: number;
+}
+
+interface Failure {
+  /** What the app printed and answered. */
+  seen: string;
+  /** Of its answer, where it gave one. */
+  status?: number;
+  /** Whether steps may be put before its command: that is ours, and what they write is thrown away. */
+  mayPrepare: boolean;
+}
+
+/** A change to a trial that might get past its failure, and the words for it. */
+type Repair = (trial: Trial, failure: Failure) => { trial: Trial; how: string } | undefined;
+
+export const dummiesOf = ({ variables, guess, added }: Trial): Record<string, string> => ({
+  ...variables.guesses[guess],
+  ...added,
+});
+
+function prepared(trial: Trial, step: string) {
+  const { start } = trial;
+  if (start.prepare?.includes(step)) return undefined;
+  return {
+    trial: { ...trial, start: { ...start, prepare: [step, start.prepare].filter(Boolean).join(" && ") } },
+    how: `after ${step}`,
+  };
+}
+
+const REPAIRS: Repair[] = [
+  function missingVariables(trial, { seen }) {
+    const fresh = Object.entries(trial.variables.namedIn(seen)).filter(
+      ([name]) => !Object.hasOwn(dummiesOf(trial), name),
+    );
+    const added = { ...trial.added, ...Object.fromEntries(fresh) };
+    return fresh.length > 0
+      ? { trial: { ...trial, added }, how: `with dummy values for ${fresh.map(([name]) => name).join(", ")}` }
+      : undefined;
+  },
+  function missingEnvFile(trial, { seen, mayPrepare }) {
+    const name = /(?<![\w/])(\.env[\w.]*): not found|ENOENT[^\n]*[/'](\.env[\w.]*)'/.exec(seen)?.slice(1).find(Boolean);
+    return name && mayPrepare ? prepared(trial, `touch ${shellWord(name)}`) : undefined;
+  },
+  function missingTables(trial, { seen, mayPrepare }) {
+    const isMissing = /no such table|unapplied migration/.test(seen) && trial.start.project.has("manage.py");
+    return isMissing && mayPrepare ? prepared(trial, MIGRATE) : undefined;
+  },
+  function missingIndex(trial, { seen, mayPrepare }) {
+    const start =
+      mayPrepare &&
+      /index|faiss|chroma|vector|ingest|collection|No such file/i.test(seen) &&
+      afterIngesting(trial.start);
+    return start ? { trial: { ...trial, start }, how: "after its ingest script" } : undefined;
+  },
+  function otherVariables(trial, { status }) {
+    if (status === 401 || status === 404) return undefined;
+    const guess = trial.guess + 1;
+    return guess < trial.variables.guesses.length
+      ? { trial: { ...trial, guess }, how: "with other dummy variables" }
+      : undefined;
+  },
+];
+
+const MIGRATE = "python3 manage.py migrate --noinput --run-syncdb";
+
+export const repair: Repair = (trial, failure) =>
+  REPAIRS.reduce<ReturnType<Repair>>((found, next) => found ?? next(trial, failure), undefined);
+
+/** The remedy where the app lacks a package, which no other guess would mend. */
+export function missingPackage({ project, runtime }: Start, seen: string): string | undefined {
+  const python = /No module named '?([\w-]+)/.exec(seen)?.[1];
+  const node = /Cannot find (?:package|module) '([@\w][^']*)'/.exec(seen)?.[1];
+  const program = /(?:sh|line \d+|\d): ([\w-]+): (?:command )?not found/.exec(seen)?.[1];
+  const isOwn = python && project.sources.some(({ path }) => new RegExp(`(^|/)${python}(/|\\.py$)`).test(path));
+  const name = isOwn ? undefined : (python ?? node ?? (runtime && program));
+  if (!name) return undefined;
+  const install = python || runtime === "python" ? pythonInstall(project) : `${nodeManager(project)} install`;
+  return `install its packages, as ${name} is missing: ${project.folder === "." ? "" : `cd ${shellWord(project.folder)} && `}${install}`;
+}
