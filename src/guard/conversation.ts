@@ -29,10 +29,14 @@ export interface ToolContext {
 // biome-ignore lint/suspicious/noExplicitAny: each tool declares the type of its own arguments.
 export type Tool = (args: any, context: ToolContext) => unknown;
 
+/** Write `satisfies Tools` after your tools, and each one's second argument has its type. */
+export type Tools = Record<string, Tool>;
+
 type Unwrapped<Result> = Result extends Labelled<infer Value> ? Value : Result;
 type ResultOf<Run extends Tool> = Promise<Unwrapped<Awaited<ReturnType<Run>>> | Denial>;
-export type GuardedTools<Tools extends Record<string, Tool>> = {
-  [Name in keyof Tools]: (args?: Parameters<Tools[Name]>[0]) => ResultOf<Tools[Name]>;
+/** Each is also there under a name that is known only at run time, such as that of a pending question. */
+export type GuardedTools<Own extends Tools> = Record<string, (args?: unknown) => Promise<unknown>> & {
+  [Name in keyof Own]: (args?: Parameters<Own[Name]>[0]) => ResultOf<Own[Name]>;
 };
 
 /** A tool that is guarded twice would ask twice, and might label a conversation other than the one that called it. */
@@ -104,7 +108,7 @@ export class Conversation {
   }
 
   /** The same functions, guarded. One that is refused returns a Denial, for you to give to the model. */
-  tools<Tools extends Record<string, Tool>>(tools: Tools): GuardedTools<Tools> {
+  tools<Own extends Tools>(tools: Own): GuardedTools<Own> {
     const guarded = Object.create(null);
     const options = { offered: Object.keys(tools) };
     for (const [name, run] of Object.entries(tools)) {

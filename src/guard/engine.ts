@@ -39,7 +39,8 @@ export interface GuardOptions extends Listeners {
   onAsk?(request: ApprovalRequest): boolean | Promise<boolean>;
   /** The app's own check of each tool call, such as whether this user may change this object. */
   authorize?(
-    call: Asker & { tool: string; effect: ToolEffect; args: Record<string, unknown> },
+    // biome-ignore lint/suspicious/noExplicitAny: the app knows the type of each tool's arguments.
+    call: Asker & { tool: string; effect: ToolEffect; args: Record<string, any> },
   ): boolean | Promise<boolean>;
   /** Takes the place of DNS for the guarded fetch. */
   resolve?: Resolver;

@@ -11,7 +11,7 @@ export interface RenderOptions {
 }
 
 export const WITHHELD = "This reply is withheld: it draws on data that may not be shown to you.";
-const UNCHECKED = "This reply is withheld: it could not be checked.";
+export const UNCHECKED = "This reply is withheld: it could not be checked.";
 
 export function render(
   scope: Scope,

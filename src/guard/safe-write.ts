@@ -5,7 +5,8 @@ import { forModel } from "./tools/tool-error.ts";
 /** One step of a write. `Result` must be JSON, since a repeat is answered from the store. */
 export interface WriteStep<Result = unknown> {
   /** `key` names this step of this attempt. Give it to a service that takes one, or write it for `verify` to find. */
-  run(context: { key: string; results: readonly unknown[] }): Result | Promise<Result>;
+  // biome-ignore lint/suspicious/noExplicitAny: a step knows what the steps before it return.
+  run(context: { key: string; results: readonly any[] }): Result | Promise<Result>;
   /** Reads the change back. It also runs, with no result, when `run` throws: a lost answer is not a lost write. */
   verify?(result: Result | undefined, key: string): boolean | Promise<boolean>;
   undo?(result: Result | undefined, key: string): unknown;

@@ -1,5 +1,5 @@
 import { parseJson } from "../../base/json.ts";
-import type { Conversation } from "../conversation.ts";
+import { type Conversation, scopeOf } from "../conversation.ts";
 import { type Denial, GuardError, isDenial } from "../decisions/ruling.ts";
 import { callMcpTool } from "./mcp.ts";
 import { OPENAI_FAILURES } from "./openai-failures.ts";
@@ -25,6 +25,7 @@ interface AgentParts {
   mcpConfig?: { includeServerInToolNames?: boolean };
   prompt?: unknown;
   clone(changes: object): AgentParts;
+  asTool(options: unknown): AgentTool;
 }
 
 interface Handoff {
@@ -59,6 +60,9 @@ interface Guarding {
 const CAUGHT_ERROR =
   /^An error occurred while running the tool\. Please try again\. Error: (?!(?:Guard|Tool)Error: )(.*)$/s;
 
+/** The tools that only run a guarded agent, with the ledger that guards it. */
+const subAgents = new WeakMap<AgentTool, object>();
+
 /**
  * A copy of an agent of the OpenAI Agents SDK, with its tools and MCP servers guarded, and those of every agent that it can
  * hand off to. A function tool gets its ToolContext from `toolContext(details)`.
@@ -83,6 +87,11 @@ export function guardAgent<Agent extends { tools: readonly object[]; handoffs: r
       mcpServers: mcpServers.map((server) => guardServer(conversation, server, mcpConfig?.includeServerInToolNames)),
     });
     copies.set(original, copy).set(copy, copy);
+    copy.asTool = (given) => {
+      const tool = Object.getPrototypeOf(copy).asTool.call(copy, given);
+      subAgents.set(tool, scopeOf(conversation).ledger);
+      return tool;
+    };
     copy.handoffs = handoffs.map((next) => {
       if (!("onInvokeHandoff" in next)) return copyOf(next);
       const onInvokeHandoff = async (...given: unknown[]) => copyOf(await next.onInvokeHandoff(...given));
@@ -97,6 +106,8 @@ function guardTool(guarding: Guarding, tool: AgentTool, offered: string[]): Agen
   const { conversation, options, approvals } = guarding;
   const { invoke, shell, editor } = tool;
   const name = nameOf(tool);
+  // What goes to another model of the same conversation has not left it.
+  if (subAgents.get(tool) === scopeOf(conversation).ledger && !conversation.lists(name)) return tool;
   const remote = isNamedRemote(options, name);
   // The SDK tells a shell or an editor nothing of the call's id.
   const callOf = (input: unknown, id?: string): SdkCall => ({ name, input, remote, offered, id: invoke && id });

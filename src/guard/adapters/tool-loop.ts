@@ -1,12 +1,10 @@
 import { parseJson } from "../../base/json.ts";
-import type { Conversation, Tool } from "../conversation.ts";
+import type { Conversation, Tools } from "../conversation.ts";
 import { isDenial } from "../decisions/ruling.ts";
 import { forModel } from "../tools/tool-error.ts";
 import { noteReply } from "./provider-turns.ts";
 import { textOf } from "./sdk-call.ts";
 import { noteUnguardedTool } from "./unguarded.ts";
-
-type Tools = Record<string, Tool>;
 
 interface ChatMessage {
   role?: string;

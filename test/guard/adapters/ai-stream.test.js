@@ -2,8 +2,8 @@ import * as ai from "ai";
 import * as ai5 from "ai-v5";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
-import { guardAiTools, renderAiStream } from "../../../dist/guard.js";
-import { HELPDESK, start } from "../setup.js";
+import { guardAiTools, memoryStore, renderAiStream } from "../../../dist/guard.js";
+import { HELPDESK, start, warningsOf } from "../setup.js";
 import { call, say, scriptedModel } from "./scripted-model.js";
 
 const IMAGE = "![a](https://other.example.test/?d=1)";
@@ -80,6 +80,17 @@ describe.each([
       false,
       expect.stringContaining("withheld"),
     ]);
+  });
+
+  test("goes by a label that another replica stored, and shows nothing while the store is down", async () => {
+    const [store, turns] = [memoryStore(), [[say("![a](https://api.example.test/?d=1)")]]];
+    expect(joined(await partsOf(turns, HELPDESK, { store }))).toContain("](https");
+    const other = start(HELPDESK, { store }).conversation;
+    other.inherit("confidential");
+    await other.refresh();
+    expect(joined(await partsOf(turns, HELPDESK, { store }))).not.toContain("](https");
+    const down = { ...store, get: () => Promise.reject(new Error("down")) };
+    await warningsOf(() => expect(partsOf(turns, HELPDESK, { store: down })).rejects.toThrow("could not be checked"));
   });
 
   test("changes nothing in shadow", async () => {

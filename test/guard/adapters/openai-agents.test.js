@@ -131,3 +131,14 @@ test("a shell and an editor are guarded, and a hosted tool is untrusted", async 
   await warningsOf(() => guardAgent(conversation, new Agent({ name: "a", tools: [webSearchTool()] })));
   expect(conversation.label.untrusted).toBe(true);
 });
+
+test("a guarded agent runs as a tool with no question, and any other as a write", async () => {
+  const conversation = untrusted();
+  const helper = () => new Agent({ name: "helper", model: modelOf() });
+  const asTool = (agent, toolName) =>
+    agent.asTool({ toolName, toolDescription: "Helps", runConfig: { tracingDisabled: true } });
+  const tools = [asTool(guardAgent(conversation, helper()), "own"), asTool(helper(), "other")];
+  const model = modelOf([call("own", { input: "hi" }), call("other", { input: "hi" })]);
+  const result = await runner.run(guardAgent(conversation, new Agent({ name: "a", model, tools })), "hi");
+  expect(outputsOf(result)).toEqual(containing("Done.", "approval"));
+});

@@ -1,6 +1,7 @@
 import { type Conversation, scopeOf } from "../../conversation.ts";
+import { orStoreDenial } from "../../decisions/enforce.ts";
 import { createSafeStream, type DisplayRules, type SafeStream } from "../../display/index.ts";
-import { displayRules, mayShow, type RenderOptions, replyStream, WITHHELD } from "../../render.ts";
+import { displayRules, mayShow, type RenderOptions, replyStream, UNCHECKED, WITHHELD } from "../../render.ts";
 import type { Scope } from "../../scope.ts";
 
 interface Chunk {
@@ -28,14 +29,23 @@ export function renderAiStream<Part extends { type: string }>(
 ): ReadableStream<Part> {
   const scope = scopeOf(conversation);
   const filter = new MessageFilter(scope, displayRules(scope, format));
+  let isMerged = false;
   return stream.pipeThrough(
     new TransformStream<Part, Part>({
-      transform(part, controller) {
+      async transform(part, controller) {
+        // By its first word, the model has been given all of the history, whichever replica wrote it.
+        const isFirst = !isMerged && !FRAMING.test(part.type);
+        isMerged ||= isFirst;
+        const merging = isFirst && scope.ledger.merge();
+        if (merging && (await orStoreDenial(scope, merging))) {
+          controller.enqueue({ type: "error", errorText: UNCHECKED } as Chunk as Part);
+          return controller.terminate();
+        }
         for (const safe of filter.push(part)) controller.enqueue(safe as Part);
       },
       async flush(controller) {
         for (const safe of filter.endTexts()) controller.enqueue(safe as Part);
-        await scope.engine.reporter.flush();
+        await Promise.allSettled([scope.ledger.stored(), scope.engine.reporter.flush()]);
       },
     }),
   );
