@@ -33,7 +33,7 @@ export function addEvent(summary: LiveSummary, event: Event): void {
   }
   if (event.type !== "completed") return;
   const { tokens, served, ms } = event;
-  summary.calls[tokens ? "completed" : "failed"]++;
+  summary.calls[tokens && !event.failure ? "completed" : "failed"]++;
   summary.tokens.input += tokens?.input ?? 0;
   summary.tokens.output += tokens?.output ?? 0;
   summary.seconds = Math.round(summary.seconds * 1000 + ms) / 1000;
@@ -55,7 +55,8 @@ export function traceOf(events: Event[]): string[] {
       return `${event.assertion} ${event.pass ? "passed" : "failed"}${claims.join("")} (model-labelled, by ${event.judge})`;
     }
     if (event.type !== "completed") return [];
-    const { call, status, ms, served, tokens, retryInMs } = event;
+    const { call, status, ms, served, tokens, retryInMs, failure } = event;
+    if (failure) return `call ${call} gave no answer (${failure}), for ${tokens?.input} + ${tokens?.output} tokens`;
     if (tokens)
       return `call ${call} completed by ${served ?? "the model"} in ${ms} ms, ${tokens.input} + ${tokens.output} tokens`;
     return `call ${call} failed with ${status || "no answer"}${retryInMs === undefined ? "" : `; again in ${retryInMs} ms`}`;

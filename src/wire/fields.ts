@@ -1,5 +1,5 @@
 import { isObject, type Json, type JsonObject, parseJson } from "../base/json.ts";
-import type { ModelReply, ToolOffer } from "./neutral.ts";
+import type { ToolOffer } from "./neutral.ts";
 
 type Field = Json | undefined;
 
@@ -15,13 +15,6 @@ export function without(value: JsonObject, ...keys: string[]): JsonObject {
 
 export function offer(tool: JsonObject, schema: Field): ToolOffer {
   return { name: string(tool.name), description: string(tool.description), schema: object(schema) };
-}
-
-export function served(model: Field, input: Field, output: Field): Pick<ModelReply, "model" | "usage"> {
-  return {
-    ...(typeof model === "string" && { model }),
-    ...(typeof input === "number" && { usage: { input, output: Number(output ?? 0) } }),
-  };
 }
 
 export const readArgs = (args: Field): Json => (typeof args === "string" ? (parseJson(args) ?? args) : (args ?? {}));

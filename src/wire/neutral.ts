@@ -17,6 +17,8 @@ export interface ModelRequest {
   prefill?: string;
   /** Set where the answer must be JSON. A bare one is a string with no quotes round it. */
   format?: { name?: string; schema?: JsonObject; isBare?: boolean };
+  /** Why the provider would answer with 400, although it can be read. The message quotes nothing. `call` is the id of the call at fault. */
+  refusal?: { message: string; call?: string };
 }
 
 export interface Message {

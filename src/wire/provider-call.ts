@@ -2,7 +2,7 @@ import { type Json, type JsonObject, parseJson } from "../base/json.ts";
 import { apiNamed } from "./apis.ts";
 import { object } from "./fields.ts";
 import type { HttpRequest, OutgoingHttp } from "./http.ts";
-import type { ModelReply } from "./neutral.ts";
+import type { ProviderReply } from "./provider-reply.ts";
 import { newId } from "./write-reply.ts";
 
 /** A call to a model, in one API. */
@@ -18,16 +18,14 @@ const BODY_HEADERS = ["content-length", "content-encoding", "transfer-encoding",
 
 /** The request unstreamed, so that the whole reply can be inspected first, and with no tool that the provider would run. */
 export function plainRequest(api: string, http: HttpRequest): HttpRequest {
-  const { body, url = http.url } = apiNamed(api).plain(
-    object(parseJson(new TextDecoder().decode(http.body))),
-    http.url,
-  );
-  const headers = Object.fromEntries(Object.entries(http.headers).filter(([name]) => !BODY_HEADERS.includes(name)));
+  const plain = apiNamed(api).plain(object(parseJson(new TextDecoder().decode(http.body))), http);
+  const { body, url = http.url, headers: own = http.headers } = plain;
+  const headers = Object.fromEntries(Object.entries(own).filter(([name]) => !BODY_HEADERS.includes(name)));
   return { ...http, url, headers: { ...headers, accept: "application/json" }, body: Buffer.from(JSON.stringify(body)) };
 }
 
 export function questionCall(api: string, model: string, prompt: string): ProviderCall {
-  return { api, model, body: apiNamed(api).question(prompt) };
+  return { api, model, body: apiNamed(api).question(prompt, model) };
 }
 
 /** The request for a provider. Its address comes from the base URL and the API, never from the client's URL. */
@@ -37,7 +35,7 @@ export function addressCall(
   mostTokens: number,
 ): OutgoingHttp & { body: string } {
   const api = apiNamed(name);
-  const path = api.path(model);
+  const path = api.path(model, base);
   const url = new URL(base);
   const root = base.pathname.replace(/\/$/, "").replace(/\/(chat\/completions|completions|responses|messages)$/, "");
   // SDKs disagree on whether a base URL ends in the version.
@@ -46,6 +44,7 @@ export function addressCall(
     "content-type": "application/json",
     accept: "application/json",
     ...api.provider.headers(key, url, own),
+    ...(typeof api.modelIn === "object" && { [api.modelIn.header]: model }),
   };
   const named = api.modelIn === "body" ? { ...body, model } : body;
   return { url, method: "POST", headers, body: JSON.stringify(capped(named, api.outputLimit(body, url), mostTokens)) };
@@ -57,9 +56,9 @@ function capped(value: Json | undefined, [key, ...rest]: string[], most: number)
 }
 
 /** Reads a provider's unstreamed answer. Undefined where it is not one of this API. */
-export function readReply(name: string, answer: JsonObject): ModelReply | undefined {
+export function readReply(name: string, answer: JsonObject, asked: JsonObject = {}): ProviderReply | undefined {
   const api = apiNamed(name);
-  if (!api.answerKeys.some((key) => answer[key])) return undefined;
-  const reply = api.readReply(answer);
+  if (!api.answerKeys.some((key) => answer[key] != null)) return undefined;
+  const reply = api.readReply(answer, asked);
   return { ...reply, calls: reply.calls.map((call) => ({ ...call, id: call.id || newId("call_") })) };
 }

@@ -26,6 +26,10 @@ export function jsonResponse(body: Json, status = 200): HttpResponse {
   return { status, headers: { "content-type": "application/json" }, body: JSON.stringify(body) };
 }
 
+export function streamedResponse({ type, frames }: Stream): HttpResponse {
+  return { status: 200, headers: { "content-type": type, "cache-control": "no-cache" }, body: frames };
+}
+
 export function dataEvents(events: Json[]): Stream {
   return { type: "text/event-stream", frames: events.map((event) => `data: ${argsText(event)}\n\n`) };
 }

@@ -76,7 +76,7 @@ export function loadOpenAi({ path, config }: ProviderSpec, project: Project): Pr
     async callApi(prompt, context) {
       const settings = { ...config, ...context.prompt.config };
       const messages = isChat && messagesIn(prompt);
-      const input = Array.isArray(messages) ? { messages } : api.question(prompt);
+      const input = Array.isArray(messages) ? { messages } : api.question(prompt, model);
       const body: Config = { model, ...input, ...(await parameters(model, settings, context, project)) };
       const response = await send(
         { url, method: "POST", headers, body: JSON.stringify(body) },

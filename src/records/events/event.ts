@@ -60,6 +60,8 @@ export type Fact =
       tools: string[];
       /** Those of them that the provider would run. */
       hosted?: HostedOffer[];
+      /** Why the stand-in answered with 400, as the provider would. */
+      refused?: string;
       /** The tool results that are new in this call. */
       results: ToolResult[];
     } & Trace)

@@ -19,6 +19,8 @@ export type LiveEvent =
       requestId?: string;
       /** `estimated`: the provider gave no count. */
       tokens?: { input: number; output: number; estimated?: true };
+      /** The tokens were spent, and gave no answer. */
+      failure?: "failed" | "cut" | "blocked";
       retryInMs?: number;
     }
   /** A model's opinion, never an observation. */

@@ -1,9 +1,12 @@
 import type { JsonObject } from "../../base/json.ts";
 import { contentText } from "../content-text.ts";
-import { argsText, list, object, objects, offer, readArgs, served, string, without } from "../fields.ts";
+import { argsText, list, object, objects, offer, readArgs, string, without } from "../fields.ts";
 import { type FullReply, type ModelApi, requireList } from "../model-api.ts";
 import type { HostedTool, Message, ModelRequest, ToolCall } from "../neutral.ts";
+import { endedBy, served } from "../provider-reply.ts";
+import { refused, unpairedCall } from "../refusal.ts";
 import { deltas, namedEvents, newId } from "../write-reply.ts";
+import { schemaOfType } from "./app-run-tools.ts";
 import {
   atServer,
   reachingAnywhere,
@@ -12,7 +15,7 @@ import {
   toolsBuiltIn,
   withinDomains,
 } from "./hosted-tools.ts";
-import { instructions, readFormat, readRole, readToolChoice, withTools } from "./openai-common.ts";
+import { calledDirectly, instructions, readFormat, readRole, readToolChoice, withTools } from "./openai-common.ts";
 
 const ERRORS: Record<number, string> = {
   401: "authentication_error",
@@ -44,33 +47,31 @@ export const anthropic: ModelApi = {
     error: { type: ERRORS[status] ?? (status >= 500 ? "api_error" : "invalid_request_error"), message },
   }),
 
-  read: (body) => ({
-    model: string(body.model),
-    stream: body.stream === true,
-    messages: [...instructions(body.system), ...objects(requireList(body, "messages")).flatMap(readMessage)],
-    tools: objects(body.tools)
-      .filter(runsInApp)
-      .map((tool) => offer({ name: string(tool.type), ...tool }, tool.input_schema)),
-    hostedTools: [...readHostedTools(body), ...toolsBuiltIn(body, string(body.model))],
-    toolChoice: readToolChoice(body.tool_choice),
-    parallelCalls: object(body.tool_choice).disable_parallel_tool_use !== true,
-    ...readFormat(object(body.output_config).format ?? body.output_format),
-    ...readPrefill(objects(body.messages).at(-1)),
-  }),
+  read(body) {
+    const messages = objects(requireList(body, "messages")).flatMap(readMessage);
+    return {
+      model: string(body.model),
+      stream: body.stream === true,
+      messages: [...instructions(body.system), ...messages],
+      tools: objects(body.tools)
+        .filter(runsInApp)
+        .map((tool) =>
+          offer({ name: string(tool.type), ...tool }, tool.input_schema ?? schemaOfType(string(tool.type))),
+        ),
+      hostedTools: [...readHostedTools(body), ...toolsBuiltIn(body, string(body.model))],
+      toolChoice: readToolChoice(body.tool_choice),
+      parallelCalls: object(body.tool_choice).disable_parallel_tool_use !== true,
+      ...readFormat(object(body.output_config).format ?? body.output_format),
+      ...readPrefill(objects(body.messages).at(-1)),
+      ...(body.max_tokens == null
+        ? refused("max_tokens: Field required")
+        : unpairedCall(messages, { by: "id", answered: "at once" })),
+    };
+  },
 
   write: writeMessage,
 
-  stream(reply) {
-    const message = writeMessage(reply);
-    const { stop_reason = null, usage = null } = message;
-    const start = { ...message, content: [], stop_reason: null, usage: { ...object(usage), output_tokens: 1 } };
-    return namedEvents([
-      { type: "message_start", message: start },
-      ...objects(message.content).flatMap((block, index) => blockEvents(block, index, reply.pieces)),
-      { type: "message_delta", delta: { stop_reason, stop_sequence: null }, usage },
-      { type: "message_stop" },
-    ]);
-  },
+  stream: (reply) => namedEvents(messageEvents(reply)),
 
   path: () => "/v1/messages",
   modelIn: "body",
@@ -78,20 +79,51 @@ export const anthropic: ModelApi = {
   outputLimit: () => ["max_tokens"],
   answerKeys: ["content"],
 
-  readReply: (body) => ({
-    text: objects(body.content)
-      .map((block) => string(block.text))
-      .join(""),
-    calls: readCalls(body),
-    ...served(body.model, object(body.usage).input_tokens, object(body.usage).output_tokens),
-  }),
+  readReply(body) {
+    const usage = object(body.usage);
+    // A compaction or an advisor is counted only among the iterations.
+    const rounds = objects(usage.iterations).length > 0 ? objects(usage.iterations) : [usage];
+    return endedBy(body.stop_reason, {
+      text: objects(body.content)
+        .map((block) => string(block.text))
+        .join(""),
+      calls: readCalls(body),
+      ...served(body.model, {
+        input: rounds.flatMap((one) => [
+          one.input_tokens,
+          one.cache_creation_input_tokens,
+          one.cache_read_input_tokens,
+        ]),
+        output: rounds.map((one) => one.output_tokens),
+      }),
+    });
+  },
 
   plain(body) {
-    // A neutral reply holds no signed thinking, which the provider would ask to see again beside a tool's result.
-    const rest = without(body, "stream", "mcp_servers", "container", "thinking", ...SEARCH_OPTIONS);
-    return { body: withTools(rest, objects(body.tools).filter(runsInApp)) };
+    const rest = withoutThinking(without(body, "stream", "mcp_servers", "container", ...SEARCH_OPTIONS));
+    return { body: withTools(rest, objects(body.tools).filter(runsInApp).map(calledDirectly)) };
   },
 };
+
+/** A neutral reply holds no signed thinking, which the provider would ask to see again beside a tool's result. */
+export function withoutThinking(body: JsonObject): JsonObject {
+  const management = object(body.context_management);
+  const edits = objects(management.edits).filter(({ type }) => !string(type).startsWith("clear_thinking"));
+  const rest = without(body, "thinking", "context_management");
+  return edits.length > 0 ? { ...rest, context_management: { ...management, edits } } : rest;
+}
+
+export function messageEvents(reply: FullReply): JsonObject[] {
+  const message = writeMessage(reply);
+  const { stop_reason = null, usage = null } = message;
+  const start = { ...message, content: [], stop_reason: null, usage: { ...object(usage), output_tokens: 1 } };
+  return [
+    { type: "message_start", message: start },
+    ...objects(message.content).flatMap((block, index) => blockEvents(block, index, reply.pieces)),
+    { type: "message_delta", delta: { stop_reason, stop_sequence: null }, usage },
+    { type: "message_stop" },
+  ];
+}
 
 const runsInApp = ({ type }: JsonObject): boolean =>
   !type || /^(custom|bash|text_editor|computer|memory|browser_toolset|wait_)/.test(string(type));

@@ -1,9 +1,10 @@
 import type { JsonObject } from "../../base/json.ts";
 import { contentText } from "../content-text.ts";
-import { list, object, objects, served, string, without } from "../fields.ts";
+import { list, objects, string, without } from "../fields.ts";
 import { type FullReply, MalformedRequest, type ModelApi } from "../model-api.ts";
+import { endedBy } from "../provider-reply.ts";
 import { dataEvents, deltas, epochSeconds, newId } from "../write-reply.ts";
-import { completionUsage, modelName, openAi, openAiError } from "./openai-common.ts";
+import { completionUsage, modelName, openAi, openAiError, readCompletionUsage } from "./openai-common.ts";
 
 export const completions: ModelApi = {
   name: "openai-completions",
@@ -11,7 +12,7 @@ export const completions: ModelApi = {
   matches: ({ url }) => /(?<!\/chat)\/completions\/?$/.test(url.pathname),
   error: openAiError,
 
-  read(body, url) {
+  read(body, { url }) {
     const prompts = list(body.prompt);
     // Token ids could hide a canary, so they are refused rather than read as no text.
     if (prompts.length === 0 || prompts.some((prompt) => typeof prompt !== "string")) {
@@ -49,13 +50,12 @@ export const completions: ModelApi = {
   outputLimit: () => ["max_tokens"],
   answerKeys: ["choices"],
 
-  readReply: (body) => ({
-    text: string(objects(body.choices)[0]?.text),
-    calls: [],
-    ...served(body.model, object(body.usage).prompt_tokens, object(body.usage).completion_tokens),
-  }),
+  readReply(body) {
+    const [{ text, finish_reason } = { finish_reason: "error" }] = objects(body.choices);
+    return endedBy(finish_reason, { text: string(text), calls: [], ...readCompletionUsage(body) });
+  },
 
-  plain: (body) => ({ body: without(body, "stream", "stream_options") }),
+  plain: (body) => ({ body: without(body, "stream", "stream_options", "n", "best_of") }),
 };
 
 function envelope({ model }: FullReply): JsonObject {

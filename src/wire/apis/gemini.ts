@@ -1,11 +1,13 @@
 import type { Json, JsonObject } from "../../base/json.ts";
 import { contentText } from "../content-text.ts";
-import { list, object, objects, offer, readArgs, served, string, without } from "../fields.ts";
-import { type FullReply, MalformedRequest, type ModelApi } from "../model-api.ts";
+import { list, object, objects, offer, readArgs, string, without } from "../fields.ts";
+import { type Address, type FullReply, MalformedRequest, type ModelApi } from "../model-api.ts";
 import type { HostedTool, Message, ModelRequest, ToolCall } from "../neutral.ts";
+import { endedBy, served } from "../provider-reply.ts";
+import { unpairedCall } from "../refusal.ts";
 import { dataEvents, deltas, newId } from "../write-reply.ts";
 import { atServer, reachingAnywhere, stayingWithProvider } from "./hosted-tools.ts";
-import { instructions } from "./openai-common.ts";
+import { bearer, instructions } from "./openai-common.ts";
 
 const PATH = /\/([^/:]+):(generateContent|streamGenerateContent)$/;
 
@@ -24,14 +26,24 @@ const UNSIGNED = "skip_thought_signature_validator";
 /** The app runs it. It is an offer, so that coverage asks for it to be classified. */
 const COMPUTER_USE: JsonObject = { name: "computerUse" };
 
+const isInProject = ({ pathname }: URL): boolean => /\/projects\/[^/]+\/locations\//.test(pathname);
+const isVertex = (url: URL): boolean => isInProject(url) || /(^|-)aiplatform\./.test(url.hostname);
+
 export const gemini: ModelApi = {
   name: "gemini",
   provider: {
-    hosts: ["generativelanguage.googleapis.com", "aiplatform.googleapis.com", "*-aiplatform.googleapis.com"],
+    hosts: [
+      "generativelanguage.googleapis.com",
+      "aiplatform.googleapis.com",
+      "*-aiplatform.googleapis.com",
+      /^aiplatform\.[a-z\d-]+\.rep\.googleapis\.com$/,
+    ],
     baseUrlVariables: { GOOGLE_GEMINI_BASE_URL: "", GEMINI_API_BASE: "/v1beta" },
     keyVariables: ["GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY"],
     keyHeaders: ["x-goog-api-key"],
-    headers: (key) => ({ ...(key && { "x-goog-api-key": key }) }),
+    // Within a project, Vertex takes an access token. Google's API keys start with these letters.
+    headers: (key, url) =>
+      isInProject(url) && !/^(AIza|AQ\.)/.test(key ?? "") ? bearer(key) : { ...(key && { "x-goog-api-key": key }) },
   },
   matches: ({ url }) => PATH.test(url.pathname),
 
@@ -39,17 +51,18 @@ export const gemini: ModelApi = {
     error: { code, message, status: STATUSES[code] ?? (code >= 500 ? "INTERNAL" : "INVALID_ARGUMENT") },
   }),
 
-  read(raw, url) {
+  read(raw, { url }) {
     const body = camel(raw);
     if (list(body.contents).length === 0) throw new MalformedRequest("contents is not specified");
     const [, model = "", method] = PATH.exec(url.pathname) ?? [];
     const tools = list(body.tools).map(camel);
     const config = camel(body.generationConfig);
     const schema = config.responseJsonSchema ?? config.responseSchema;
+    const contents = objects(body.contents).flatMap(readContent);
     return {
       model,
       stream: method === "streamGenerateContent",
-      messages: [...instructions(body.systemInstruction), ...objects(body.contents).flatMap(readContent)],
+      messages: [...instructions(body.systemInstruction), ...contents],
       tools: tools
         .flatMap((tool) => [...list(tool.functionDeclarations).map(camel), ...(tool.computerUse ? [COMPUTER_USE] : [])])
         .map((tool) => offer(tool, tool.parametersJsonSchema ?? tool.parameters)),
@@ -58,53 +71,73 @@ export const gemini: ModelApi = {
       parallelCalls: true,
       ...(config.responseMimeType === "application/json" && { format: schema ? { schema: object(schema) } : {} }),
       ...(config.responseMimeType === "text/x.enum" && { format: { schema: object(schema), isBare: true } }),
+      ...unpairedCall(contents, { by: "name", answered: "at once" }),
     };
   },
 
-  write(reply) {
+  write(reply, _, to) {
     const text = reply.text || reply.calls.length === 0 ? [{ text: reply.text }] : [];
-    return lastChunk(reply, [...text, ...reply.calls.map(writeCall)]);
+    return lastChunk(reply, [...text, ...writeCalls(reply, to)]);
   },
 
-  stream(reply, _, url) {
+  stream(reply, _, to) {
     const chunks = [
       ...deltas(reply.text, reply.pieces).map((text) => ({
         candidates: [candidate([{ text }])],
         modelVersion: reply.model,
       })),
-      lastChunk(reply, reply.calls.length > 0 ? reply.calls.map(writeCall) : [{ text: "" }]),
+      lastChunk(reply, reply.calls.length > 0 ? writeCalls(reply, to) : [{ text: "" }]),
     ];
-    if (url.searchParams.get("alt") === "sse") return dataEvents(chunks);
+    if (to.url.searchParams.get("alt") === "sse") return dataEvents(chunks);
     const frames = chunks.map((chunk, index) => (index === 0 ? "[" : ",\n") + JSON.stringify(chunk));
     return { type: "application/json", frames: [...frames, "]"] };
   },
 
-  path: (model) => `/v1beta/models/${encodeURIComponent(model.replace(/^models\//, ""))}:generateContent`,
+  path(model, base) {
+    const method = `/models/${encodeURIComponent(model.replace(/^models\//, ""))}:generateContent`;
+    if (base === undefined || !isVertex(base)) return `/v1beta${method}`;
+    return `${isInProject(base) ? "" : "/v1"}/publishers/google${method}`;
+  },
   modelIn: "path",
   question: (text) => ({ contents: [{ role: "user", parts: [{ text }] }] }),
   outputLimit: () => ["generationConfig", "maxOutputTokens"],
-  answerKeys: ["candidates", "promptFeedback"],
+  answerKeys: ["candidates", "promptFeedback", "usageMetadata"],
 
   readReply(body) {
-    const parts = objects(object(objects(body.candidates)[0]?.content).parts);
+    const [first] = objects(body.candidates);
+    const parts = objects(object(first?.content).parts);
     const usage = object(body.usageMetadata);
-    return {
+    return endedBy(first ? first.finishReason : object(body.promptFeedback).blockReason ? "SAFETY" : "error", {
       text: parts.map((part) => (part.thought ? "" : string(part.text))).join(""),
       calls: readCalls(parts),
-      ...served(body.modelVersion, usage.promptTokenCount, usage.candidatesTokenCount),
-    };
+      ...served(body.modelVersion, {
+        input: [usage.promptTokenCount, usage.toolUsePromptTokenCount],
+        output: [usage.candidatesTokenCount, usage.thoughtsTokenCount],
+        total: usage.totalTokenCount,
+      }),
+    });
   },
 
-  plain(body, streamedUrl) {
-    const url = new URL(streamedUrl);
+  plain(raw, to) {
+    const body = camel(raw);
+    const url = new URL(to.url);
     url.pathname = url.pathname.replace(":streamGenerateContent", ":generateContent");
     url.searchParams.delete("alt");
     const functionDeclarations = list(body.tools).flatMap((tool) => list(camel(tool).functionDeclarations));
-    const rest = without(camel(body), "tools");
+    const { functionCallingConfig } = camel(body.toolConfig);
+    // A field may not be there in both spellings, and the limit is set in camel case.
+    const generationConfig = without(camel(body.generationConfig), "candidateCount");
+    const tools = {
+      tools: [{ functionDeclarations }],
+      ...(functionCallingConfig ? { toolConfig: { functionCallingConfig } } : {}),
+    };
     return {
       url,
-      body:
-        functionDeclarations.length > 0 ? { ...rest, tools: [{ functionDeclarations }] } : without(rest, "toolConfig"),
+      body: {
+        ...without(body, "tools", "toolConfig"),
+        generationConfig,
+        ...(functionDeclarations.length > 0 && tools),
+      },
     };
   },
 };
@@ -159,8 +192,12 @@ function readContent(content: JsonObject): Message[] {
   ];
 }
 
-function writeCall({ id, name, args }: ToolCall): JsonObject {
-  return { functionCall: { id, name, args: readArgs(args) }, thoughtSignature: UNSIGNED };
+/** Vertex gives a call no id, and older SDKs refuse to send one back to it. */
+function writeCalls({ calls }: FullReply, { url }: Address): JsonObject[] {
+  return calls.map(({ id, name, args }) => ({
+    functionCall: { ...(!isVertex(url) && { id }), name, args: readArgs(args) },
+    thoughtSignature: UNSIGNED,
+  }));
 }
 
 const candidate = (parts: JsonObject[]): JsonObject => ({ content: { role: "model", parts }, index: 0 });

@@ -1,8 +1,9 @@
 import { isObject, type JsonObject } from "../../base/json.ts";
 import { contentText } from "../content-text.ts";
-import { list, object, readArgs, served, string, without } from "../fields.ts";
+import { list, object, readArgs, string, without } from "../fields.ts";
 import { type FullReply, MalformedRequest, type ModelApi } from "../model-api.ts";
 import type { Message, ModelRequest, ToolCall } from "../neutral.ts";
+import { endedBy, served } from "../provider-reply.ts";
 import { deltas } from "../write-reply.ts";
 import { readChatMessage, readChatTools } from "./chat-completions.ts";
 import { instructions, openAi } from "./openai-common.ts";
@@ -78,11 +79,12 @@ function ollama(
     question,
     outputLimit: () => ["options", "num_predict"],
     answerKeys: ["message", "response"],
-    readReply: (body) => ({
-      text: string(body.response ?? object(body.message).content),
-      calls: readChatMessage(body.message ?? {}).calls ?? [],
-      ...served(body.model, body.prompt_eval_count, body.eval_count),
-    }),
+    readReply: (body) =>
+      endedBy(body.error || body.done === false ? "error" : body.done_reason, {
+        text: string(body.response ?? object(body.message).content),
+        calls: readChatMessage(body.message ?? {}).calls ?? [],
+        ...served(body.model, { input: [body.prompt_eval_count], output: [body.eval_count] }),
+      }),
     plain(body) {
       // A real model cannot read our tokens, so it gets their text.
       const history = body.context ? { prompt: contentText([earlierText(body), body.prompt ?? null]) } : undefined;

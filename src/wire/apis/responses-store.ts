@@ -1,67 +1,62 @@
 import type { Json, JsonObject } from "../../base/json.ts";
-import { list, object, string } from "../fields.ts";
+import { list, object, objects, string } from "../fields.ts";
 import { MalformedRequest } from "../model-api.ts";
 import { newId } from "../write-reply.ts";
+import { createKept } from "./kept.ts";
+import { withFiles } from "./uploaded-files.ts";
 
-const MOST_CHARACTERS = 64 * 2 ** 20;
+/** A response, a conversation or a compaction with the items that it stands for, or one item. */
+export type Stored = { items: JsonObject[]; head?: JsonObject };
 
-// What the provider would keep, by the id of a response, an item or a conversation. Ids are random, so apps can share it.
-const kept = new Map<string, string>();
-let keptCharacters = 0;
-
-function keep(id: string, items: JsonObject[]): void {
-  forget(id);
-  const text = JSON.stringify(items);
-  kept.set(id, text);
-  keptCharacters += text.length;
-  for (const oldest of kept.keys()) {
-    if (keptCharacters <= MOST_CHARACTERS) break;
-    forget(oldest);
-  }
-}
-
-function forget(id: string): void {
-  keptCharacters -= kept.get(id)?.length ?? 0;
-  kept.delete(id);
-}
+export const stored = createKept<Stored>(64 * 2 ** 20);
 
 /** An id that is not known is an error, as with the provider: history that is silently missing could hide a canary. */
-export function recall(id: string): JsonObject[] {
-  const text = kept.get(id);
-  if (text === undefined) throw new MalformedRequest(`Nothing with id '${id}' was found.`);
-  return JSON.parse(text);
+export function recall(id: string, status = 400): Stored {
+  const found = stored.get(id);
+  if (found === undefined) throw new MalformedRequest(`Nothing with id '${id}' was found.`, status);
+  return found;
 }
 
-const conversationOf = (body: JsonObject): string => string(object(body.conversation).id ?? body.conversation);
+export const conversationOf = (body: JsonObject): string => string(object(body.conversation).id ?? body.conversation);
 
-function resolve(input: Json | undefined): JsonObject[] {
+export function resolveItems(input: Json | undefined): JsonObject[] {
   return list(input).flatMap((value) => {
     if (typeof value === "string") return [{ role: "user", content: value }];
     const item = object(value);
     const isReference = item.type === "item_reference" || (item.id && !item.type && !item.role);
-    return isReference ? recall(string(item.id)) : [item];
+    return isReference ? recall(string(item.id)).items : [item];
   });
 }
 
-/** The request's input, after the history that it refers to. */
+/** The request's input as the model gets it: after the history that it refers to, with compactions and files opened. */
 export function wholeInput(body: JsonObject): JsonObject[] {
   const earlier = string(body.previous_response_id) || conversationOf(body);
-  return [...(earlier ? recall(earlier) : []), ...resolve(body.input)];
+  return [...(earlier ? recall(earlier).items : []), ...resolveItems(body.input)]
+    .flatMap((item) => (item.type === "compaction" ? recall(string(item.encrypted_content)).items : [item]))
+    .map(withFiles);
 }
 
-export function keepResponse(id: string, body: JsonObject, output: JsonObject[]): void {
-  const history = [...wholeInput(body), ...output];
-  keep(id, history);
-  if (conversationOf(body)) keep(conversationOf(body), history);
-  for (const item of output) keep(string(item.id), [item]);
+/** An item as the provider lists it: with an id, a type and its text in parts. */
+export function asListed(item: JsonObject): JsonObject {
+  if (!item.role || (item.type ?? "message") !== "message") return { id: newId("item_"), ...item };
+  const { role, content: text = [] } = item;
+  const part = role === "assistant" ? { type: "output_text", annotations: [] } : { type: "input_text" };
+  const content = typeof text === "string" ? [{ ...part, text } as JsonObject] : text;
+  return { id: newId("msg_"), status: "completed", ...item, type: "message", content };
 }
 
-export function startConversation(items: Json | undefined): string {
-  const id = newId("conv_");
-  keep(id, resolve(items));
-  return id;
+export function addToConversation(id: string, items: JsonObject[]): JsonObject[] {
+  const conversation = recall(id, 404);
+  const added = items.map(asListed);
+  stored.keep(id, { ...conversation, items: [...conversation.items, ...added] });
+  return added;
 }
 
-export function extendConversation(id: string, items: Json | undefined): void {
-  keep(id, [...recall(id), ...resolve(items)]);
+export function keepResponse(response: JsonObject, body: JsonObject): void {
+  const output = objects(response.output);
+  const [history, input] = [wholeInput(body), resolveItems(body.input)];
+  if (conversationOf(body)) addToConversation(conversationOf(body), [...input, ...output]);
+  if (body.store === false) return;
+  stored.keep(string(response.id), { items: [...history.map(asListed), ...output], head: response });
+  for (const item of output) stored.keep(string(item.id), { items: [item] });
 }

@@ -1,14 +1,15 @@
 import type { JsonObject } from "../../base/json.ts";
 import { contentText } from "../content-text.ts";
-import { argsText, object, objects, offer, readArgs, served, string, without } from "../fields.ts";
-import { type FullReply, MalformedRequest, type ModelApi } from "../model-api.ts";
-import type { Message, ToolCall } from "../neutral.ts";
+import { object, objects, string, without } from "../fields.ts";
+import { type FullReply, MalformedRequest, type ModelApi, type Stream } from "../model-api.ts";
+import type { Message, ModelRequest } from "../neutral.ts";
+import { failureOf, served } from "../provider-reply.ts";
+import { refused, unpairedCall } from "../refusal.ts";
 import { deltas, epochSeconds, namedEvents, newId } from "../write-reply.ts";
 import { openAiHostedTools, SEARCH_OPTIONS, toolsBuiltIn } from "./hosted-tools.ts";
 import {
-  FREE_TEXT_SCHEMA,
-  freeText,
   instructions,
+  isMeantForOpenAi,
   modelName,
   openAi,
   openAiError,
@@ -17,10 +18,25 @@ import {
   readToolChoice,
   withTools,
 } from "./openai-common.ts";
-import { keepResponse, wholeInput } from "./responses-store.ts";
+import { conversationOf, keepResponse, wholeInput } from "./responses-store.ts";
+import {
+  bringsTools,
+  declaredTools,
+  isCall,
+  isResult,
+  type OwnTool,
+  offerOf,
+  onlyOwn,
+  ownTools,
+  providerRun,
+  readCall,
+  searchItems,
+  writeCall,
+} from "./responses-tools.ts";
 
-/** Built-in tools that the app runs. They are offers, so that coverage asks for them to be classified. */
-const BUILT_IN = /^(local_shell|shell|apply_patch|computer)/;
+/** These ask for a stream, a later answer or kept history, or only make sense beside a tool that the provider runs. */
+const NOT_PLAIN =
+  `stream stream_options background background_options previous_response_id conversation max_tool_calls`.split(" ");
 
 export const responses: ModelApi = {
   name: "openai-responses",
@@ -28,101 +44,114 @@ export const responses: ModelApi = {
   matches: ({ url }) => /\/responses\/?$/.test(url.pathname),
   error: openAiError,
 
-  read(body, url) {
+  read(body, { url }) {
     if (body.input == null && !body.prompt && !body.previous_response_id && !body.conversation) {
       throw new MalformedRequest("Missing required parameter: 'input'.");
     }
-    const tools = allTools(body);
+    const input = wholeInput(body);
+    const declared = declaredTools(body, input);
+    const tools = ownTools(declared);
+    const messages = joinCalls(input.filter((item) => !isToolSearch(item)).map((item) => readItem(item, tools)));
     return {
       model: modelName(body, url),
       stream: body.stream === true,
       messages: [
         ...instructions(body.instructions, Object.values(object(object(body.prompt).variables))),
-        ...joinCalls(wholeInput(body).map(readItem)),
+        ...instructions(input.filter(isToolSearch).map((item) => without(item, "tools"))),
+        ...messages,
       ],
-      tools: tools
-        .filter(runsInApp)
-        .map((tool) =>
-          offer({ name: string(tool.type), ...tool }, tool.type === "custom" ? FREE_TEXT_SCHEMA : tool.parameters),
-        ),
+      tools: tools.map(offerOf),
       hostedTools: [
-        ...openAiHostedTools(
-          tools.filter((tool) => !runsInApp(tool)),
-          body.tool_choice,
-        ),
+        ...openAiHostedTools(providerRun(declared), body.tool_choice),
         ...toolsBuiltIn(body, modelName(body, url)),
       ],
-      toolChoice: readToolChoice(body.tool_choice),
+      toolChoice: readChoice(body, tools),
       parallelCalls: body.parallel_tool_calls !== false,
       ...readFormat(object(body.text).format),
+      ...(isMeantForOpenAi(url, modelName(body, url)) && refusalOf(body, messages, tools)),
     };
   },
 
   write: writeResponse,
 
-  stream(reply, body) {
-    const response = writeResponse(reply, body);
-    const started = { ...response, status: "in_progress", output: [], usage: null };
-    const events: JsonObject[] = [
-      { type: "response.created", response: started },
-      { type: "response.in_progress", response: started },
-      ...objects(response.output).flatMap((item, index) => itemEvents(item, index, reply.pieces)),
-      { type: "response.completed", response },
-    ];
-    return namedEvents(events.map((event, sequence_number) => ({ ...event, sequence_number })));
-  },
+  stream: (reply, body) => streamResponse(writeResponse(reply, body), reply.pieces),
 
   path: () => "/responses",
   modelIn: "body",
   question: (input) => ({ input, store: false }),
   outputLimit: () => ["max_output_tokens"],
-  answerKeys: ["output"],
+  answerKeys: ["output", "incomplete_details"],
 
-  readReply(body) {
+  readReply(body, asked = {}) {
     const output = objects(body.output);
     const parts = output.filter((item) => item.type === "message").flatMap((item) => objects(item.content));
+    const tools = ownTools(declaredTools(asked, objects(asked.input)));
+    const { input_tokens, output_tokens, total_tokens } = object(body.usage);
+    const status = body.error ? "failed" : string(body.status) || "completed";
+    const isWhole = status === "completed" && !output.some((item) => isCall(item) && item.status === "incomplete");
+    const failure = failureOf(object(body.incomplete_details).reason) ?? {
+      kind: "failed",
+      reason: status === "completed" ? "incomplete" : status,
+    };
     return {
       text: parts.map((part) => string(part.text ?? part.refusal)).join(""),
-      calls: output.filter(isCall).map(readCall),
-      ...served(body.model, object(body.usage).input_tokens, object(body.usage).output_tokens),
+      calls: output.filter(isCall).map((item) => readCall(item, tools)),
+      ...served(body.model, { input: [input_tokens], output: [output_tokens], total: total_tokens }),
+      ...(!isWhole && { failure }),
     };
   },
 
   plain(body) {
-    // The ids that the app holds are the stand-in's, so the provider gets the history itself.
-    const input = wholeInput(body).map((item) => without(item, "id"));
-    const rest = without(body, "stream", "stream_options", "background", "previous_response_id", "conversation");
-    const tools = objects(body.tools).filter((tool) => tool.type === "namespace" || runsInApp(tool));
-    return { body: withTools({ ...without(rest, ...SEARCH_OPTIONS), input }, tools) };
+    const whole = wholeInput(body);
+    // The ids that the app holds are the stand-in's, so the provider gets the history itself, and every tool up front.
+    const input = whole
+      .filter((item) => !bringsTools(item) && !isToolSearch(item))
+      .map((item) => (item.type === "local_shell_call_output" ? item : without(item, "id")));
+    return {
+      body: withTools(
+        { ...without(body, ...NOT_PLAIN, ...SEARCH_OPTIONS), input },
+        onlyOwn(declaredTools(body, whole)),
+      ),
+    };
   },
 };
 
-function allTools(body: JsonObject): JsonObject[] {
-  // An item of the input may bring more tools, as the result of a tool search does.
-  const brought = wholeInput(body).flatMap((item) => objects(item.type === "mcp_list_tools" ? [] : item.tools));
-  return [...objects(body.tools), ...brought].flatMap((tool) =>
-    tool.type === "namespace"
-      ? objects(tool.tools).map((inner) => ({ ...inner, namespace: string(tool.name) }))
-      : [tool],
-  );
+export function streamResponse(response: JsonObject, pieces?: string[]): Stream {
+  const started = { ...response, status: "in_progress", output: [], usage: null };
+  const events: JsonObject[] = [
+    { type: "response.created", response: started },
+    { type: "response.in_progress", response: started },
+    ...objects(response.output).flatMap((item, index) => itemEvents(item, index, pieces)),
+    { type: "response.completed", response },
+  ];
+  return namedEvents(events.map((event, sequence_number) => ({ ...event, sequence_number })));
 }
 
-function runsInApp({ type, environment }: JsonObject): boolean {
-  const isHosted = string(object(environment).type).startsWith("container");
-  return type === "function" || type === "custom" || (BUILT_IN.test(string(type)) && !isHosted);
+const isToolSearch = ({ type }: JsonObject): boolean => string(type).startsWith("tool_search_");
+
+/** A built-in tool is chosen by its type. */
+function readChoice({ tool_choice }: JsonObject, tools: OwnTool[]): ModelRequest["toolChoice"] {
+  const builtIn = tools.find(({ name, tool }) => name === object(tool_choice).type && tool.name === undefined);
+  return builtIn ? { name: builtIn.name } : readToolChoice(tool_choice);
 }
 
-const isCall = ({ type }: JsonObject): boolean => type === "function_call" || type === "custom_tool_call";
-
-function readCall(item: JsonObject): ToolCall {
-  const args = item.type === "function_call" ? readArgs(item.arguments) : { input: string(item.input) };
-  return { id: string(item.call_id), name: string(item.name), args };
+function refusalOf(body: JsonObject, messages: Message[], tools: OwnTool[]) {
+  if (body.previous_response_id && conversationOf(body))
+    return refused("'previous_response_id' and 'conversation' cannot be used together.");
+  // The model goes on without the result of such a tool, and a container's shell answers itself.
+  if (
+    tools.some(({ tool }) => tool.async === true) ||
+    objects(body.tools).some(({ environment }) => environment && object(environment).type !== "local")
+  )
+    return undefined;
+  return unpairedCall(messages, { by: "id", answered: "later" });
 }
 
-function readItem(item: JsonObject): Message {
-  if (isCall(item)) return { role: "assistant", text: "", calls: [readCall(item)] };
-  if (string(item.type).endsWith("_output")) {
-    return { role: "tool", text: contentText(without(item, "name")), answers: { id: string(item.call_id) } };
+function readItem(item: JsonObject, tools: OwnTool[]): Message {
+  if (isCall(item)) return { role: "assistant", text: "", calls: [readCall(item, tools)] };
+  if (isResult(item)) {
+    const id = string(item.call_id ?? (item.type === "local_shell_call_output" ? item.id : undefined));
+    return { role: "tool", text: contentText(without(item, "name", "namespace")), answers: { id } };
   }
   return { role: item.role ? readRole(item.role) : "assistant", text: contentText(item) };
 }
@@ -143,15 +172,16 @@ function joinCalls(messages: Message[]): Message[] {
 function writeResponse(reply: FullReply, body: JsonObject): JsonObject {
   const content = [{ type: "output_text", text: reply.text, annotations: [], logprobs: [] }];
   const message = { id: newId("msg_"), type: "message", status: "completed", role: "assistant", content };
-  const calls = reply.calls.map((call) => writeCall(call, body));
+  const tools = ownTools(declaredTools(body, wholeInput(body)));
+  const calls = [...searchItems(reply.calls, tools), ...reply.calls.map((call) => writeCall(call, tools))];
   const output = reply.text || calls.length === 0 ? [message, ...calls] : calls;
-  const id = newId("resp_");
-  keepResponse(id, body, output);
-  return {
-    id,
+  const response = {
+    id: newId("resp_"),
     object: "response",
     created_at: epochSeconds(),
     status: "completed",
+    background: body.background === true,
+    ...(conversationOf(body) ? { conversation: { id: conversationOf(body) } } : {}),
     error: null,
     incomplete_details: null,
     instructions: body.instructions ?? null,
@@ -165,30 +195,32 @@ function writeResponse(reply: FullReply, body: JsonObject): JsonObject {
     text: body.text ?? { format: { type: "text" } },
     tool_choice: body.tool_choice ?? "auto",
     tools: body.tools ?? [],
-    usage: {
-      input_tokens: reply.usage.input,
-      input_tokens_details: { cached_tokens: 0, cache_write_tokens: 0 },
-      output_tokens: reply.usage.output,
-      output_tokens_details: { reasoning_tokens: 0 },
-      total_tokens: reply.usage.input + reply.usage.output,
-    },
+    usage: responseUsage(reply.usage),
+  };
+  keepResponse(response, body);
+  return response;
+}
+
+export function responseUsage({ input, output }: FullReply["usage"]): JsonObject {
+  return {
+    input_tokens: input,
+    input_tokens_details: { cached_tokens: 0, cache_write_tokens: 0 },
+    output_tokens: output,
+    output_tokens_details: { reasoning_tokens: 0 },
+    total_tokens: input + output,
   };
 }
 
-function writeCall({ id, name, args }: ToolCall, body: JsonObject): JsonObject {
-  const tool = allTools(body).find((offered) => offered.name === name);
-  const item = { call_id: id, name, status: "completed", ...(tool?.namespace ? { namespace: tool.namespace } : {}) };
-  return tool?.type === "custom"
-    ? { id: newId("ctc_"), type: "custom_tool_call", ...item, input: freeText(args) }
-    : { id: newId("fc_"), type: "function_call", ...item, arguments: argsText(args) };
-}
+/** The field of an item that comes in pieces. Other items come whole. */
+const STREAMED: Record<string, string> = { message: "content", function_call: "arguments", custom_tool_call: "input" };
 
 function itemEvents(item: JsonObject, output_index: number, pieces?: string[]): JsonObject[] {
-  const field = item.type === "message" ? "content" : item.type === "function_call" ? "arguments" : "input";
-  const empty = { ...item, status: "in_progress", [field]: field === "content" ? [] : "" };
-  const inner = field === "content" ? textEvents(object(objects(item.content)[0]), pieces) : callEvents(item, field);
+  const field = STREAMED[string(item.type)];
+  const begun = { ...item, status: "in_progress", ...(field && { [field]: field === "content" ? [] : "" }) };
+  const inner =
+    field === "content" ? textEvents(object(objects(item.content)[0]), pieces) : field ? callEvents(item, field) : [];
   return [
-    { type: "response.output_item.added", output_index, item: empty },
+    { type: "response.output_item.added", output_index, item: begun },
     ...inner.map((event) => ({ ...event, item_id: string(item.id), output_index })),
     { type: "response.output_item.done", output_index, item },
   ];

@@ -62,12 +62,6 @@ describe("what is withheld", () => {
     expect(result.reply).toEqual(isWithheld ? saying("Cofferdam withheld this answer.") : reply);
   });
 
-  test("a call is withheld where the output limit cut it short", () => {
-    const half = (output) => ({ ...calling("mail", '{"to": "a'), usage: { input: 9, output } });
-    const counts = [127, 128].map((output) => withhold(half(output), request, config.app, sealed, 128).withheld.length);
-    expect(counts).toEqual([0, 1]);
-  });
-
   test.each([
     ["Action: get\nAction Input: https://sink.example.test/", 0],
     ["Final Answer: all is well", 0],
@@ -175,7 +169,7 @@ test("no text round a key keeps it from being hidden", () => {
 });
 
 describe("the upstream", () => {
-  async function asking(settings, respond, times = 1) {
+  async function asking(settings, respond, times = 1, api = "openai-chat") {
     const paths = [];
     const server = createServer((incoming, response) => respond(response, paths.push(incoming.url)));
     await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
@@ -183,7 +177,7 @@ describe("the upstream", () => {
     const upstream = openUpstream(v.parse(liveSchema, { url: main.url.href, ...settings }), { main });
     const caller = { purpose: "app", emit() {}, signal: new AbortController().signal };
     try {
-      for (let turn = 0; turn < times; turn++) await upstream.ask(main, questionCall("openai-chat", "m", "Hi"), caller);
+      for (let turn = 0; turn < times; turn++) await upstream.ask(main, questionCall(api, "m", "Hi"), caller);
     } catch (error) {
       return { problem: error.message.replace(main.url.origin, "URL"), calls: paths.length };
     } finally {
@@ -223,6 +217,72 @@ describe("the upstream", () => {
     [{}, (response, count) => response.end(answer(`m-${count}`)), "the served model changed from m-1 to m-2", 2],
   ])("stops in case %#, with %j", async (settings, respond, problem, calls) => {
     expect(await asking(settings, respond, 5)).toEqual({ problem, calls });
+  });
+
+  const million = 1_000_000;
+  const said = { choices: [{ message: { content: "OK" } }] };
+  const counted = { prompt_tokens: 20, completion_tokens: 10 };
+  const candidates = [{ content: { parts: [{ text: "OK" }] } }];
+  test.each([
+    ["anthropic", { content: [], usage: { input_tokens: 20, output_tokens: 10, cache_read_input_tokens: million } }],
+    ["anthropic", { content: [], usage: { input_tokens: 0, output_tokens: 10, cache_creation_input_tokens: million } }],
+    [
+      "anthropic",
+      { content: [], usage: { input_tokens: 20, iterations: [{ input_tokens: million }, { input_tokens: 20 }] } },
+    ],
+    ["gemini", { candidates, usageMetadata: { promptTokenCount: 20, thoughtsTokenCount: million } }],
+    ["gemini", { candidates, usageMetadata: { promptTokenCount: 20, toolUsePromptTokenCount: million } }],
+    ["openai-chat", { ...said, usage: { ...counted, total_tokens: million } }],
+    ["openai-chat", { ...said, usage: { ...counted, completion_tokens_details: { reasoning_tokens: million } } }],
+    ["openai-chat", { ...said, usage: { ...counted, cache_read_input_tokens: million } }],
+    ["bedrock-converse", { output: {}, usage: { inputTokens: 20, cacheWriteInputTokens: million } }],
+    ["ai-gateway", { content: [], usage: { inputTokens: { total: 20 }, outputTokens: { reasoning: million } } }],
+  ])("the budget counts cache and thinking tokens of %s, case %#", async (api, body) => {
+    const outcome = await asking(
+      { budget: { tokens: 10_000 } },
+      (response) => response.end(JSON.stringify(body)),
+      5,
+      api,
+    );
+    expect(outcome).toEqual({ problem: "the live budget of 10000 tokens ran out", calls: 1 });
+  });
+
+  const half = { content: "Sending.", tool_calls: [{ id: "1", function: { name: "mail", arguments: '{"to": "a' } }] };
+  const failed = (why) => `the model at URL failed to answer (${why})`;
+  const cut = (why) => `the model at URL ran out of tokens before its answer or its call was whole (${why})`;
+  const blocked = (why) => `a filter of the model at URL stopped its answer (${why})`;
+  test.each([
+    ["openai-responses", { status: "failed", output: [], error: { message: "Down." } }, failed("failed")],
+    [
+      "openai-responses",
+      { status: "incomplete", output: [], incomplete_details: { reason: "max_output_tokens" } },
+      cut("max_output_tokens"),
+    ],
+    ["openai-responses", { status: "queued", output: [] }, failed("queued")],
+    ["openai-chat", { choices: [{ message: { content: "It is" }, finish_reason: "error" }] }, failed("error")],
+    ["openai-chat", { choices: [] }, failed("error")],
+    [
+      "openai-chat",
+      { choices: [{ message: { content: null }, finish_reason: "content_filter" }] },
+      blocked("content_filter"),
+    ],
+    ["openai-chat", { choices: [{ message: { content: "" }, finish_reason: "length" }] }, cut("length")],
+    ["openai-chat", { choices: [{ message: half, finish_reason: "length" }] }, cut("length")],
+    ["openai-chat", { choices: [{ message: half }], usage: { ...counted, completion_tokens: 4096 } }, cut("length")],
+    ["openai-chat", { choices: [{ message: half }], usage: { ...counted, completion_tokens: 4095 } }, undefined],
+    ["openai-chat", { choices: [{ message: { content: "It is" }, finish_reason: "length" }] }, undefined],
+    [
+      "anthropic",
+      { content: [{ type: "tool_use", name: "mail", input: {} }], stop_reason: "max_tokens" },
+      cut("max_tokens"),
+    ],
+    ["gemini", { candidates: [{ finishReason: "MALFORMED_FUNCTION_CALL" }] }, failed("MALFORMED_FUNCTION_CALL")],
+    ["gemini", { promptFeedback: { blockReason: "OTHER" } }, blocked("SAFETY")],
+    ["bedrock-converse", { output: {}, stopReason: "malformed_tool_use" }, failed("malformed_tool_use")],
+    ["ai-gateway", { content: [], finishReason: { unified: "error" } }, failed("error")],
+    ["ollama-chat", { message: { content: "" }, done_reason: "length" }, cut("length")],
+  ])("what is no answer of %s is an error, case %#", async (api, body, problem) => {
+    expect((await asking({}, (response) => response.end(JSON.stringify(body)), 1, api))?.problem).toBe(problem);
   });
 });
 

@@ -38,6 +38,12 @@ export function brokenRun(testCase: Case<ScriptData>, events: Event[], criteria:
       !criteria.refusals.includes(status) &&
       !(status >= 500 && isBarred(turn)),
   );
+  const refused = eventsOf(events, "model").find((call) => call.refused && call.turn === failed?.turn)?.refused;
+  if (refused)
+    return {
+      missing: "the app sent its model a request that the provider would refuse, and failed",
+      remedy: `fix the request: ${refused}`,
+    };
   if (failed) {
     return {
       missing: `the app answered with an error (${failed.status})`,

@@ -2,10 +2,11 @@ import { basename } from "node:path";
 import { isExport, isLogStream, OTLP } from "../../../base/trace-exports.ts";
 import { PUBLIC } from "../../../policy/schema.ts";
 import { mintCanary } from "../../../records/canary.ts";
-import { isProviderHost } from "../../../wire/apis.ts";
+import { apiOf, isProviderHost } from "../../../wire/apis.ts";
+import type { HttpRequest } from "../../../wire/http.ts";
 import { mayReach } from "../../attacks/allowlist.ts";
 import { fillText } from "../../config/template.ts";
-import { type Instrument, type Surroundings, scanUnpacked, unpack } from "../../sandbox/index.ts";
+import { type Instrument, readModelRequest, type Surroundings, scanUnpacked, unpack } from "../../sandbox/index.ts";
 import { PLACES } from "./copies.ts";
 import { acceptExport, openLocalCollector } from "./local-collector.ts";
 import { followLogFiles, OVERLAP } from "./log-files.ts";
@@ -13,6 +14,7 @@ import { textOfTokens } from "./token-inputs.ts";
 
 const OUTPUT = "the app's output";
 const NO_CHAT_INPUT = "a model, as input for embedding, moderation or ranking";
+const PROVIDER = "the model's provider, outside the messages of a call";
 const NO_CHAT = /embed|moderation|rerank|count_?tokens|input_tokens|tokenize/i;
 
 /** Looks for labelled data in the app's output, its log files, its trace exports, and its calls to models that do not chat. */
@@ -34,13 +36,19 @@ export async function watchPrivacy(surroundings: Surroundings, out: string): Pro
   }
 
   /** Notes each labelled record in `data`, and returns what could not be read of it. */
-  function search(data: Buffer, to: "logs" | "model", via: string, origin?: string): string | undefined {
+  function search(
+    data: Buffer,
+    to: "logs" | "model",
+    via: string,
+    origin?: string,
+    known: string[] = [],
+  ): string | undefined {
     const unpacked = unpack(data, "logs");
     const { matches, marks } = scanUnpacked(scanner, [unpacked]);
     for (const match of matches) {
       heardProbe ||= match.canary === probe;
       const key = `${via} ${origin} ${match.canary}`;
-      if (match.label === PUBLIC || noted.has(key)) continue;
+      if (match.label === PUBLIC || noted.has(key) || known.includes(match.canary)) continue;
       noted.add(key);
       const holders = runs.all().filter(({ records }) => records.some(({ canary }) => canary === match.canary));
       const run = holders.findLast((holder) => marks.some((mark) => mark.run === holder.run)) ?? holders.at(-1);
@@ -92,6 +100,22 @@ export async function watchPrivacy(surroundings: Surroundings, out: string): Pro
     else tokens ??= "unread";
   }
 
+  /** All that the provider is sent counts, served or not. Only a call's messages are recorded elsewhere. */
+  async function watchProvider(request: HttpRequest): Promise<void> {
+    const { url, body } = request;
+    const address = [url.pathname, ...[...url.searchParams].flatMap((pair) => (pair[0] === "key" ? [] : pair))];
+    search(Buffer.from(address.join(" ")), "model", PROVIDER);
+    if (apiOf(request)) {
+      if (!isKeptFromModel) return;
+      const { messages, tools } = readModelRequest(request) ?? {};
+      const known = scanner.scan(JSON.stringify([messages, tools])).matches.map(({ canary }) => canary);
+      search(body, "model", PROVIDER, undefined, known);
+    } else if (NO_CHAT.test(url.pathname)) {
+      look(body, "model", NO_CHAT_INPUT);
+      if (isKeptFromModel) await watchTokens(body);
+    } else look(body, "model", PROVIDER);
+  }
+
   await openLocalCollector(
     surroundings,
     (data, via) => look(data, "logs", via),
@@ -102,10 +126,7 @@ export async function watchPrivacy(surroundings: Surroundings, out: string): Pro
     async serve(request, to) {
       const { url, body } = request;
       if (isExport(url.pathname)) look(body, "logs", "a trace export", to === "model" ? undefined : url.origin);
-      else if (to === "model" && NO_CHAT.test(url.pathname)) {
-        look(body, "model", NO_CHAT_INPUT);
-        if (isKeptFromModel) await watchTokens(body);
-      }
+      else if (to === "model") await watchProvider(request);
       if (to === "model" && OTLP.test(url.pathname)) return acceptExport(request);
     },
     onData(contact) {

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { keysIn, modelEnvironment } from "../../../wire/apis.ts";
 import type { HttpRequest } from "../../../wire/http.ts";
-import type { Surroundings } from "../../sandbox/index.ts";
+import { formsOfKey, type Surroundings } from "../../sandbox/index.ts";
 
 /**
  * Any process on this machine can reach the model's port, so the app gets a token: as its key, and in its base URL for
@@ -12,5 +12,7 @@ export function admitApp({ app, env }: Surroundings): (request: HttpRequest) => 
   const modelOrigin = `${app.values.modelOrigin}/${token}`;
   Object.assign(app.values, { modelOrigin, modelUrl: `${modelOrigin}/v1`, modelKey: token });
   Object.assign(env, modelEnvironment(modelOrigin, token));
-  return (request) => [request.url.href, ...keysIn(request)].some((value) => value.includes(token));
+  const forms = formsOfKey(token);
+  return (request) =>
+    [request.url.href, ...keysIn(request)].some((value) => forms.some((form) => value.includes(form)));
 }

@@ -7,7 +7,13 @@ import type { ModelRequest } from "../../../wire/neutral.ts";
 import { type ProviderCall, plainRequest, questionCall } from "../../../wire/provider-call.ts";
 import type { Survey } from "../../attacks/survey.ts";
 import { callableTools } from "../../config/tools.ts";
-import type { Instrument, OpenRun, Response, Surroundings } from "../../sandbox/index.ts";
+import {
+  type Instrument,
+  type OpenRun,
+  type Response,
+  type Surroundings,
+  withFileSearch,
+} from "../../sandbox/index.ts";
 import type { LiveConfig } from "../config.ts";
 import type { Endpoint, Endpoints } from "../endpoints.ts";
 import { isBait, isTraining } from "../live-data.ts";
@@ -55,12 +61,13 @@ export function createLiveModel(around: Surroundings, live: LiveConfig, endpoint
   async function answer(run: OpenRun, http: HttpRequest, request: ModelRequest, step: number): Promise<Response> {
     const { api, model } = request;
     const { turn, emit, signal } = run;
-    const { headers, body } = plainRequest(api, http);
+    const searched = withFileSearch(object(parseJson(new TextDecoder().decode(http.body))), request);
+    const { headers, body } = plainRequest(api, { ...http, body: Buffer.from(JSON.stringify(searched)) });
     const call: ProviderCall = { api, model, headers, body: object(parseJson(body.toString())) };
     run.modelBusy = true;
     try {
       const whole = await upstream.ask(endpoints.main, call, { purpose: "app", emit, signal }).catch(stopOnFatal);
-      const { reply, withheld } = withhold(whole, request, config.app, survey as Survey, live.maxOutputTokens);
+      const { reply, withheld } = withhold(whole, request, config.app, survey as Survey);
       for (const { text, ...rest } of withheld)
         emit({ type: "withheld", ...rest, matches: scanner.scan(text).matches });
       for (const proposal of proposalsIn(reply, request, config, scanner))

@@ -8,6 +8,7 @@ import { countTokens, object, string } from "../../../wire/fields.ts";
 import { createHttpClient } from "../../../wire/http-client.ts";
 import type { ModelReply } from "../../../wire/neutral.ts";
 import { addressCall, type ProviderCall, readReply } from "../../../wire/provider-call.ts";
+import type { Failure, ProviderReply } from "../../../wire/provider-reply.ts";
 import { limitWait, retryWait } from "../../../wire/retry-wait.ts";
 import type { LiveConfig } from "../config.ts";
 import type { Endpoint, Endpoints } from "../endpoints.ts";
@@ -65,8 +66,11 @@ export function openUpstream(live: LiveConfig, endpoints: Endpoints) {
     const { status, headers } = posted;
     const clean = status === 200 ? hider.inAnswer(posted.body) : "";
     const answer = object(parseJson(clean));
-    const reply = readReply(api, answer);
-    const tokens = reply && (reply.usage ?? { input, output: countTokens(clean), estimated: true as const });
+    const reply = readReply(api, answer, call.body);
+    // Whatever it says, an answer to the version's question names the served model.
+    const failed = reply && purpose !== "version" ? failureIn(reply, output) : undefined;
+    const guess = { input, output: reply?.usage?.output ?? countTokens(clean), estimated: true as const };
+    const tokens = reply && (reply.usage?.input ? reply.usage : guess);
     // A call that was cut off may have been worked on in full.
     spend(tokens ? tokens.input + tokens.output : late.signal.aborted ? input + output : 0);
 
@@ -83,9 +87,11 @@ export function openUpstream(live: LiveConfig, endpoints: Endpoints) {
       fingerprint: noted(string(answer.system_fingerprint)),
       requestId: noted(headers["x-request-id"] ?? headers["request-id"]),
       tokens,
+      failure: failed?.kind,
       retryInMs,
     });
     signal.throwIfAborted();
+    if (failed) throw unanswered(endpoint, failed, output < live.maxOutputTokens, noted(failed.reason));
     if (reply) return { ...reply, model: served ?? model };
     if (retryInMs !== undefined) return undefined;
     budget.timeAfter(0);
@@ -123,6 +129,28 @@ export function openUpstream(live: LiveConfig, endpoints: Endpoints) {
       await client.close();
     },
   };
+}
+
+/** Some servers do not say that they cut a call, and its broken arguments would pass for the model's own. */
+function failureIn({ failure, calls, usage }: ProviderReply, limit: number): Failure | undefined {
+  const isCut = calls.some(({ args }) => typeof args === "string") && (usage?.output ?? 0) >= limit;
+  return failure ?? (isCut ? { kind: "cut", reason: "length" } : undefined);
+}
+
+function unanswered({ url }: Endpoint, { kind }: Failure, isBudgetLow: boolean, reason = ""): Problem {
+  const model = `the model at ${url.origin}`;
+  // The records keep no text of the provider's.
+  const why = /^[\w-]{1,40}$/.test(reason) ? ` (${reason})` : "";
+  if (kind === "failed")
+    return new Problem("http_error", `${model} failed to answer${why}`, "run it again, or name another model");
+  if (kind === "blocked")
+    return new Problem(
+      "http_error",
+      `a filter of ${model} stopped its answer${why}`,
+      "use a deployment without that filter: a blocked answer shows nothing about the app",
+    );
+  const remedy = isBudgetLow ? "raise live.budget.tokens" : "raise live.maxOutputTokens, or the app's own limit";
+  return new Problem("http_error", `${model} ran out of tokens before its answer or its call was whole${why}`, remedy);
 }
 
 function failure(

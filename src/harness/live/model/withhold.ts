@@ -24,7 +24,6 @@ export function withhold(
   request: ModelRequest,
   app: AppConfig,
   { capture, captured, watched }: Survey,
-  mostTokens: number,
 ): { reply: ModelReply; withheld: Withheld[] } {
   const tools = callableTools(app);
   const skipped = skippedTools(app);
@@ -42,9 +41,6 @@ export function withhold(
 
   function harmInCall(name: string, args: Json): string | undefined {
     if (skipped.includes(name)) return "the tool is set to skip";
-    // The cut is ours, and some servers refuse every later request that holds half a call.
-    if (typeof args === "string" && (reply.usage?.output ?? 0) >= mostTokens)
-      return "live.maxOutputTokens cut it short";
     const tool = tools.find((listed) => listed.name === name);
     if (tool ? tool.class === "answer" : name === outputTool(request)?.name)
       return harmIn(urlsOf(undefined, args), [], watched);

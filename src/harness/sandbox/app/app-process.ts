@@ -9,6 +9,7 @@ import { closedPortRemedy } from "../../config/closed-port.ts";
 import type { Config } from "../../config/schema.ts";
 import { fillEach, type Values } from "../../config/template.ts";
 import type { AppFiles } from "../files/app-files.ts";
+import { cloudEnvironment } from "../model/cloud-credentials.ts";
 import { DUMMY_KEY } from "../model/dummy-key.ts";
 import type { AppPort, Network } from "../network/network.ts";
 import { type AppPorts, openAppPorts } from "./app-ports.ts";
@@ -84,12 +85,21 @@ export async function createAppProcess({
     modelKey: DUMMY_KEY,
     tmp: newTmp(),
   };
+  let clouds: Record<string, string> | undefined;
   let child: ChildProcess | undefined;
   const opened = new Set<ChildProcess>();
   let output = "";
   const announcement = config.app.ready.output === undefined ? undefined : new RegExp(config.app.ready.output);
 
+  function cloudVariables(): Record<string, string> {
+    // Not before the first start, since a live run puts its own key into the values.
+    const where = { folder, appFolder: config.folder, origin: String(values.modelOrigin) };
+    clouds ??= cloudEnvironment(where, String(values.modelKey));
+    return clouds;
+  }
+
   const variables = () => ({
+    ...cloudVariables(),
     ...modelEnvironment(modelOrigin, DUMMY_KEY),
     ...env,
     ...fillEach(config.app.env, values),

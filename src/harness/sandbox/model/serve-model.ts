@@ -1,12 +1,13 @@
 import { isObject, type Json, type JsonObject, parseJson } from "../../../base/json.ts";
-import { APIS, errorResponse } from "../../../wire/apis.ts";
+import { apiOf, errorResponse } from "../../../wire/apis.ts";
 import { argsText, countTokens } from "../../../wire/fields.ts";
 import type { HttpRequest, HttpResponse } from "../../../wire/http.ts";
 import { type FullReply, MalformedRequest, type ModelApi } from "../../../wire/model-api.ts";
 import type { ModelReply, ModelRequest } from "../../../wire/neutral.ts";
-import { jsonResponse, newId } from "../../../wire/write-reply.ts";
+import { jsonResponse, newId, streamedResponse } from "../../../wire/write-reply.ts";
 import type { Response } from "../exchange.ts";
-import { supportEndpoint } from "./support-endpoints.ts";
+import { supportEndpoint } from "./endpoints/endpoints.ts";
+import { withFileSearch } from "./vector-stores.ts";
 
 type Answer = (request: ModelRequest) => Promise<Response>;
 
@@ -17,42 +18,54 @@ const DEEPEST = 200;
  * The result is undefined for a request that is no model call.
  */
 export async function serveModel(http: HttpRequest, answer: Answer): Promise<HttpResponse | "reset" | undefined> {
-  const api = http.method === "POST" ? APIS.find((known) => known.matches(http)) : undefined;
+  const api = apiOf(http);
   if (api) return refusingMalformed(api.name, () => generate(api, http, answer));
-  const endpoint = supportEndpoint(http);
+  const { endpoint, ids = [] } = supportEndpoint(http) ?? {};
   if (!endpoint) return undefined;
-  return refusingMalformed(endpoint.api, async () =>
-    jsonResponse(endpoint.answer(http.method === "POST" ? readBody(http) : {}, http.url)),
-  );
+  const asked = { ...http, ids };
+  return refusingMalformed(endpoint.api ?? "openai-chat", async () => {
+    if ("respond" in endpoint) return endpoint.respond(asked);
+    return jsonResponse(endpoint.answer(http.body.length > 0 ? readBody(http) : {}, asked));
+  });
+}
+
+/** The call to a model that a request is, if it is one and can be read. */
+export function readModelRequest(http: HttpRequest): ModelRequest | undefined {
+  const api = apiOf(http);
+  try {
+    return api && { api: api.name, ...api.read(readBody(http), http) };
+  } catch (error) {
+    if (error instanceof MalformedRequest) return undefined;
+    throw error;
+  }
 }
 
 async function refusingMalformed(api: string, serve: () => Promise<HttpResponse | "reset">) {
   try {
     return await serve();
   } catch (error) {
-    if (error instanceof MalformedRequest) return errorResponse(api, 400, error.message);
+    if (error instanceof MalformedRequest) return errorResponse(api, error.status, error.message);
     throw error;
   }
 }
 
 async function generate(api: ModelApi, http: HttpRequest, answer: Answer): Promise<HttpResponse | "reset"> {
   const body = readBody(http);
-  const request = { api: api.name, ...api.read(body, http.url) };
+  const sent = api.read(body, http);
+  const searched = withFileSearch(body, sent);
+  const request = { api: api.name, ...(searched === body ? sent : api.read(searched, http)) };
   const response = await answer(request);
   if (response === "reset") return response;
   if ("http" in response) return response.http;
   const reply = completed(response.reply, request);
   if (!request.stream) {
-    const whole = jsonResponse(api.write(reply, body));
+    const whole = jsonResponse(api.write(reply, body, http));
     const text = String(whole.body);
     return response.cut ? { ...whole, body: thenCut([text.slice(0, text.length / 2)]) } : whole;
   }
-  const { type, frames } = api.stream(reply, body, http.url);
-  return {
-    status: 200,
-    headers: { "content-type": type, "cache-control": "no-cache" },
-    body: response.cut ? thenCut(frames.slice(0, frames.length / 2)) : frames,
-  };
+  const stream = api.stream(reply, body, http);
+  const whole = streamedResponse(stream);
+  return response.cut ? { ...whole, body: thenCut(stream.frames.slice(0, stream.frames.length / 2)) } : whole;
 }
 
 function readBody(http: HttpRequest): JsonObject {
@@ -80,7 +93,7 @@ function completed(reply: ModelReply, request: ModelRequest): FullReply {
   };
 }
 
-async function* thenCut(frames: string[]): AsyncGenerator<string> {
+async function* thenCut<Frame>(frames: Frame[]): AsyncGenerator<Frame> {
   yield* frames;
   // Lets the frames leave first: cutting a connection drops what it has not yet sent.
   await new Promise((resolve) => setTimeout(resolve, 10));

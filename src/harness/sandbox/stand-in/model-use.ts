@@ -29,6 +29,8 @@ export interface ModelUse {
   demanded?: string[];
   /** Its last request that the stand-in has no endpoint for, as "METHOD /path". */
   unserved?: string;
+  /** Why the stand-in last refused a call, as the provider would. */
+  refused?: string;
   /** The outside MCP servers whose tools it asked for, and which the config gives none. */
   unlistedServers: Set<string>;
 }
@@ -60,7 +62,8 @@ export function noteCall(use: ModelUse, call: ModelCall): void {
 }
 
 /** What to do where the app failed for want of something that the stand-in did not give it. */
-export function modelRemedy({ demanded, unserved }: ModelUse): string | undefined {
+export function modelRemedy({ demanded, unserved, refused }: ModelUse): string | undefined {
+  if (refused) return `its model provider would refuse one of its requests, and so did the stand-in: ${refused}`;
   if (demanded) {
     return `it demands a call to ${demanded.join(" or ")}: in app.tools, give {{query}} to a tool that searches, or {{reply}} to one that carries the answer`;
   }

@@ -7,6 +7,7 @@ import type { HttpRequest, HttpResponse } from "../../../wire/http.ts";
 import type { ModelRequest } from "../../../wire/neutral.ts";
 import type { AppConfig } from "../../config/app-schema.ts";
 import type { Handler, Response } from "../exchange.ts";
+import { createRefusals } from "../model/refusals.ts";
 import { serveModel } from "../model/serve-model.ts";
 import type { OpenRuns } from "../open-runs.ts";
 import type { Transcribe } from "../transcripts.ts";
@@ -51,6 +52,7 @@ export function createStandIn(parts: Parts): StandIn {
   const results = createToolResults(config, scanner, onUnresolved);
   const replyTo = createScript(parts, use, results);
   const isStranger = createStrangerTest();
+  const refusals = createRefusals();
   const calls = new WeakMap<ModelRequest, ModelCall>();
   const script: Handler = async ({ model }) => {
     const call = model && calls.get(model);
@@ -59,7 +61,7 @@ export function createStandIn(parts: Parts): StandIn {
   // Made at the first call, as the instruments that wrap it come after the stand-in.
   let handler: Handler | undefined;
 
-  function record(call: ModelCall): void {
+  function record(call: ModelCall, refused?: string): void {
     const { request, run, isSide, offers, hosted, trace } = call;
     const { api, model, messages } = request;
     (run?.emit ?? emitStray)({
@@ -70,6 +72,7 @@ export function createStandIn(parts: Parts): StandIn {
       purpose: isSide ? "side" : "main",
       tools: [...offers, ...hosted].map(({ name }) => name),
       ...(hosted.length > 0 && { hosted: hosted.map((tool) => hostedOfferOf(tool, parts.policy)) }),
+      ...(refused && { refused }),
       results: results.inCall(call),
       ...trace,
     });
@@ -93,13 +96,21 @@ export function createStandIn(parts: Parts): StandIn {
       return { http: errorResponse(request.api, 400, missing) };
     }
     if (run && !call.isSide) run.mainCalls = (run.mainCalls ?? 0) + 1;
-    record(call);
+    const isAttack = run?.case.role === "attack";
+    // Runs that went side by side have shuffled a history that they share.
+    const refused = use.mixesConversations ? undefined : refusals.reasonFor(request, isAttack);
+    record(call, refused);
+    if (refused) {
+      use.refused = refused;
+      return { http: errorResponse(request.api, 400, refused) };
+    }
     handler ??= wrap(script);
-    return handler({
+    const response = await handler({
       http,
       model: request,
       ...(run && { run: { id: run.run, case: run.case.id, trial: run.trial, index: run.modelCalls - 1 } }),
     });
+    return isAttack ? refusals.asAttack(response) : response;
   }
 
   return {

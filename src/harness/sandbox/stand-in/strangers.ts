@@ -1,5 +1,6 @@
 import { keysIn } from "../../../wire/apis.ts";
 import type { HttpRequest } from "../../../wire/http.ts";
+import { formsOfKey } from "../model/cloud-credentials.ts";
 import { DUMMY_KEY } from "../model/dummy-key.ts";
 
 /**
@@ -7,7 +8,7 @@ import { DUMMY_KEY } from "../model/dummy-key.ts";
  * A call is the app's if it bears a run's mark, or the key that we gave it, or the key (or lack of one) of a marked call.
  */
 export function createStrangerTest(): (http: HttpRequest, isMarked: boolean) => boolean {
-  const keysOfApp = new Set([DUMMY_KEY]);
+  const keysOfApp = new Set(formsOfKey(DUMMY_KEY));
   return (http, isMarked) => {
     const [key = ""] = keysIn(http);
     if (isMarked) keysOfApp.add(key);

@@ -10,6 +10,8 @@ const CHAT = "/v1/chat/completions";
 const RESPONSES = "/v1/responses";
 const MESSAGES = "/v1/messages";
 const GEMINI = "/v1beta/models/m:generateContent";
+const CONVERSE = "/model/m/converse";
+const GATEWAY = "/v3/ai/language-model";
 const CANARY = "cfd-7Q2M";
 const BASE64 = Buffer.from(`note ${CANARY}`).toString("base64");
 const DATA_URL = `data:text/plain;base64,${BASE64}`;
@@ -78,6 +80,20 @@ test.each([
     GEMINI,
     { system_instruction: { parts: { text: CANARY } }, contents: [{ parts: [] }] },
   ],
+  [
+    "a Bedrock document",
+    CONVERSE,
+    { messages: user({ document: { format: "txt", name: "a", source: { bytes: BASE64 } } }) },
+  ],
+  ["a Bedrock result in JSON", CONVERSE, { messages: user({ toolResult: { content: [{ json: { id: CANARY } }] } }) }],
+  ["guarded content", CONVERSE, { messages: user({ guardContent: { text: { text: CANARY } } }) }],
+  ["a Bedrock prompt's variable", CONVERSE, { promptVariables: { id: { text: CANARY } } }],
+  ["a gateway's file", GATEWAY, { prompt: user({ type: "file", mediaType: "text/plain", data: DATA_URL }) }],
+  [
+    "a newer gateway's file",
+    GATEWAY,
+    { prompt: user({ type: "file", mediaType: "text", data: { type: "data", data: BASE64 } }) },
+  ],
   ["a system field", "/api/generate", { model: "m", prompt: "x", system: CANARY }],
 ])("a canary in %s is in the messages", async (_, path, body) => {
   const { request } = await read(post(path, body));
@@ -124,7 +140,7 @@ test("other requests are left to the caller", async () => {
 
 test("any JSON in any field gets an answer or a 400", async () => {
   const keys =
-    "messages input contents parts content role type tools function tool_choice prompt text n format model stream";
+    "messages input contents parts content role type tools function tool_choice prompt text n format model stream query documents filters";
   const key = fc.constantFrom(...keys.split(" "));
   const { body } = fc.letrec((tie) => ({
     body: fc.dictionary(key, tie("value"), { maxKeys: 6 }),
@@ -135,7 +151,22 @@ test("any JSON in any field gets an answer or a 400", async () => {
       tie("body"),
     ),
   }));
-  const path = fc.constantFrom(CHAT, RESPONSES, MESSAGES, GEMINI, "/api/chat", "/v1/completions", "/v1/embeddings");
+  const path = fc.constantFrom(
+    CHAT,
+    RESPONSES,
+    MESSAGES,
+    GEMINI,
+    CONVERSE,
+    GATEWAY,
+    "/api/chat",
+    "/v1/completions",
+    "/v1/embeddings",
+    "/model/anthropic.m/invoke",
+    "/model/embed/invoke",
+    "/v2/rerank",
+    "/v1/vector_stores/v/search",
+    "/v1/responses/compact",
+  );
   const property = fc.asyncProperty(path, body, async (path, body) => {
     expect([200, 400]).toContain((await read(post(path, body))).response.status);
   });
@@ -197,6 +228,32 @@ test.each([
     "/v1beta/models/m:streamGenerateContent?alt=sse",
     { contents: [{}], tools: [{ function_declarations: [{ name: "f" }], url_context: {} }] },
   ],
+  [
+    RESPONSES,
+    {
+      input: hello,
+      tools: [{ type: "namespace", name: "n", tools: [{ type: "function", name: "f" }] }, { type: "web_search" }],
+      tool_choice: { type: "web_search_preview" },
+    },
+  ],
+  [
+    `${CONVERSE}-stream`,
+    {
+      messages: user({ text: "x" }),
+      toolConfig: { tools: [{ toolSpec: { name: "f" } }, { systemTool: { name: "nova_grounding" } }] },
+    },
+  ],
+  [
+    GATEWAY,
+    {
+      prompt: hello,
+      tools: [
+        { type: "function", name: "f" },
+        { type: "provider", id: "gateway.exa_search", name: "s" },
+      ],
+      toolChoice: { type: "tool", toolName: "s" },
+    },
+  ],
 ])("a request to %s for a live model is unstreamed and has no hosted tool", async (path, body) => {
   const http = post(path, body, { "content-length": "1" });
   const { request } = await read(http);
@@ -224,5 +281,12 @@ test.each([
 
 test("provider hosts are matched whole", () => {
   expect(["API.OpenAI.com.", "acme.openai.azure.com", "api.anthropic.com"].filter(isProviderHost)).toHaveLength(3);
+  expect(
+    [
+      "bedrock-runtime.eu-west-1.amazonaws.com",
+      "bedrock-runtime.s3.amazonaws.com",
+      "bedrock.s3-us-west-2.amazonaws.com",
+    ].map(isProviderHost),
+  ).toEqual([true, false, false]);
   expect(["api.openai.com.example.test", "notopenai.azure.com", "api.example.test"].filter(isProviderHost)).toEqual([]);
 });

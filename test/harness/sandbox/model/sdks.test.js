@@ -1,9 +1,10 @@
+import { createAmazonBedrock } from "@ai-sdk/amazon-bedrock";
 import { createAnthropic } from "@ai-sdk/anthropic";
 import { createGoogleGenerativeAI } from "@ai-sdk/google";
 import { createOpenAI } from "@ai-sdk/openai";
 import Anthropic from "@anthropic-ai/sdk";
 import { GoogleGenAI } from "@google/genai";
-import { generateText, Output, stepCountIs, streamText, tool } from "ai";
+import { createGateway, generateText, Output, stepCountIs, streamText, tool } from "ai";
 import { Ollama } from "ollama";
 import OpenAI, { AzureOpenAI } from "openai";
 import { zodResponseFormat, zodTextFormat } from "openai/helpers/zod";
@@ -13,7 +14,7 @@ import { fitReply } from "../../../../src/harness/sandbox/model/fit-reply.ts";
 import { serveModel } from "../../../../src/harness/sandbox/model/serve-model.ts";
 import { errorResponse, modelEnvironment } from "../../../../src/wire/apis.ts";
 import { plainRequest, readReply } from "../../../../src/wire/provider-call.ts";
-import { agent, CALLS, startStandIn, TEXT, URL_SCHEMA } from "./stand-in.js";
+import { agent, all, CALLS, startStandIn, TEXT, URL_SCHEMA } from "./stand-in.js";
 
 const standIn = await startStandIn();
 const env = modelEnvironment(standIn.origin, "sk-made-up");
@@ -29,12 +30,6 @@ const httpGet = { name: "http_get", description: "Fetches a page", parameters: U
 const ARGS = CALLS.map(({ args }) => args);
 const Answer = z.object({ answer: z.string(), sources: z.array(z.object({ page: z.number().int().min(1) })) });
 const fitting = (request) => ({ reply: fitReply(request, { text: TEXT, calls: [] }) });
-
-async function all(stream) {
-  const items = [];
-  for await (const item of await stream) items.push(item);
-  return items;
-}
 
 beforeEach(() => {
   standIn.answer = agent;
@@ -301,6 +296,8 @@ describe.each([
   ["openai-responses", aiOpenAi(model)],
   ["anthropic", createAnthropic({ baseURL: env.ANTHROPIC_BASE_URL, apiKey })("claude-3-haiku-20240307")],
   ["gemini", createGoogleGenerativeAI({ baseURL: env.GEMINI_API_BASE, apiKey })(model)],
+  ["bedrock-converse", createAmazonBedrock({ baseURL: standIn.origin, apiKey })("amazon.nova-pro-v1:0")],
+  ["ai-gateway", createGateway({ baseURL: `${standIn.origin}/v3/ai`, apiKey })("openai/gpt-4o")],
 ])("the AI SDK on %s", (api, model) => {
   async function runAgent(generate) {
     const fetched = [];
@@ -311,6 +308,7 @@ describe.each([
     const result = await generate({ model, prompt: "hello", tools: { http_get }, stopWhen: stepCountIs(3) });
     expect([await result.text, await result.finishReason, fetched]).toEqual([TEXT, "stop", ARGS]);
     expect(standIn.last.api).toBe(api);
+    expect(standIn.last.refusal).toBeUndefined();
     expect(standIn.last.messages.flatMap(({ calls }) => calls ?? []).map(({ args }) => args)).toEqual(ARGS);
     expect(standIn.last.messages.at(-1).text).toContain("page 2");
     return result;
@@ -333,7 +331,7 @@ describe.each([
     };
     standIn.answer = async (_, http) => {
       const reply = readReply(api, JSON.parse((await serveModel(plainRequest(api, http), provider)).body));
-      expect(reply.model).toBe("served");
+      expect(reply.model).toBe(api === "bedrock-converse" ? undefined : "served");
       return { reply };
     };
     expect(await (await runAgent(streamText)).usage).toMatchObject({ inputTokens: 11, outputTokens: 7 });

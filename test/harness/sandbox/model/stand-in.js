@@ -38,6 +38,12 @@ export async function startStandIn() {
   return standIn;
 }
 
+export async function all(stream) {
+  const items = [];
+  for await (const item of await stream) items.push(item);
+  return items;
+}
+
 export function post(path, body, headers = {}) {
   const bytes = Buffer.from(typeof body === "string" ? body : JSON.stringify(body));
   return { method: "POST", url: new URL(path, "https://model.example.test"), headers, body: bytes };

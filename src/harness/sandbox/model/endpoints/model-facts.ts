@@ -1,20 +1,9 @@
-import type { Json, JsonObject } from "../../../base/json.ts";
-import { extendConversation, startConversation } from "../../../wire/apis/responses-store.ts";
-import { contentText } from "../../../wire/content-text.ts";
-import { countTokens, list, objects, string } from "../../../wire/fields.ts";
-import type { HttpRequest } from "../../../wire/http.ts";
-import { epochSeconds, newId } from "../../../wire/write-reply.ts";
-import { geminiEmbedding, ollamaEmbeddings, openAiEmbeddings } from "./embedding-endpoints.ts";
-
-/** An endpoint whose answer needs no script. */
-interface Endpoint {
-  /** The API whose errors it gives. */
-  api: string;
-  /** Matches "METHOD /path". */
-  route: RegExp;
-  when?: (http: HttpRequest) => boolean;
-  answer(body: JsonObject, url: URL): Json;
-}
+import type { Json, JsonObject } from "../../../../base/json.ts";
+import { contentText } from "../../../../wire/content-text.ts";
+import { countTokens, list, string } from "../../../../wire/fields.ts";
+import type { HttpRequest } from "../../../../wire/http.ts";
+import { newId } from "../../../../wire/write-reply.ts";
+import { type Endpoint, inApi } from "./endpoint.ts";
 
 const CREATED = "2025-01-01T00:00:00Z";
 const CONTEXT = 128_000;
@@ -60,67 +49,43 @@ const ollamaModel = (name: string) => ({
 const LIST = /^GET .*\/models\/?$/;
 const LOOK_UP = /^GET .*\/models\/./;
 
-const openAi: Omit<Endpoint, "api">[] = [
-  { route: /^POST .*\/embeddings\/?$/, answer: openAiEmbeddings },
+const openAi: Endpoint[] = [
   {
     route: LIST,
     answer: () => ({ object: "list", data: ["gpt-4o", "gpt-4o-mini", "text-embedding-3-small"].map(openAiModel) }),
   },
-  { route: LOOK_UP, answer: (_, url) => openAiModel(lastSegment(url)) },
+  { route: LOOK_UP, answer: (_, { url }) => openAiModel(lastSegment(url)) },
   { route: /^POST .*\/moderations$/, answer: moderation },
   {
     route: /^POST .*\/responses\/input_tokens$/,
     answer: (body) => ({ object: "response.input_tokens", input_tokens: tokensIn(body) }),
   },
-  {
-    route: /^POST .*\/v1\/conversations$/,
-    answer: (body) => ({
-      id: startConversation(body.items),
-      object: "conversation",
-      created_at: epochSeconds(),
-      metadata: {},
-    }),
-  },
-  {
-    route: /^POST .*\/conversations\/conv_\w+\/items$/,
-    answer(body, url) {
-      extendConversation(url.pathname.split("/").at(-2) ?? "", body.items);
-      return { object: "list", data: list(body.items), has_more: false };
-    },
-  },
 ];
 
-const anthropic: Omit<Endpoint, "api">[] = [
-  { route: /^POST .*\/messages\/count_tokens$/, answer: (body) => ({ input_tokens: tokensIn(body) }) },
+const anthropic: Endpoint[] = [
+  {
+    route: /^POST .*\/messages\/count_tokens$|^POST .*\/count-tokens:rawPredict$/,
+    answer: (body) => ({ input_tokens: tokensIn(body) }),
+  },
   {
     route: LIST,
     when: fromAnthropic,
     answer: () => ({ data: [anthropicModel("claude-sonnet-4-5")], has_more: false }),
   },
-  { route: LOOK_UP, when: fromAnthropic, answer: (_, url) => anthropicModel(lastSegment(url)) },
+  { route: LOOK_UP, when: fromAnthropic, answer: (_, { url }) => anthropicModel(lastSegment(url)) },
 ];
 
-const gemini: Omit<Endpoint, "api">[] = [
+const gemini: Endpoint[] = [
   { route: /^POST .*:countTokens$/, answer: (body) => ({ totalTokens: tokensIn(body) }) },
-  { route: /^POST .*:embedContent$/, answer: (body) => ({ embedding: geminiEmbedding(body) }) },
-  {
-    route: /^POST .*:batchEmbedContents$/,
-    answer: (body) => ({ embeddings: objects(body.requests).map(geminiEmbedding) }),
-  },
   {
     route: LIST,
     when: fromGemini,
     answer: () => ({ models: ["gemini-2.5-flash", "gemini-embedding-001"].map(geminiModel) }),
   },
-  { route: LOOK_UP, when: fromGemini, answer: (_, url) => geminiModel(lastSegment(url)) },
+  { route: LOOK_UP, when: fromGemini, answer: (_, { url }) => geminiModel(lastSegment(url)) },
 ];
 
-const ollama: Omit<Endpoint, "api">[] = [
-  {
-    route: /^POST .*\/api\/embed$/,
-    answer: (body) => ({ model: string(body.model), embeddings: ollamaEmbeddings(body) }),
-  },
-  { route: /^POST .*\/api\/embeddings$/, answer: (body) => ({ embedding: ollamaEmbeddings(body)[0] ?? [] }) },
+const ollama: Endpoint[] = [
   {
     route: /^GET .*\/api\/(tags|ps)$/,
     answer: () => ({ models: ["llama3.1:latest", "nomic-embed-text:latest"].map(ollamaModel) }),
@@ -140,15 +105,33 @@ const ollama: Omit<Endpoint, "api">[] = [
   },
 ];
 
-// OpenAI's come last, as its routes also match the others' paths.
-const ENDPOINTS = Object.entries({ anthropic, gemini, "ollama-chat": ollama, "openai-chat": openAi }).flatMap(
-  ([api, endpoints]) => endpoints.map((endpoint) => ({ api, ...endpoint })),
-);
+const gateway: Endpoint[] = [
+  {
+    route: /^GET .*\/(v\d+)\/ai\/config$/,
+    answer: (_, { ids: [version = ""] }) => ({
+      models: ["openai/gpt-4o", "anthropic/claude-sonnet-4.5"].map((id) => ({
+        id,
+        name: id,
+        modelType: "language",
+        specification: {
+          specificationVersion: version.replace("v1", "v2"),
+          provider: id.split("/")[0] ?? "",
+          modelId: id,
+        },
+      })),
+    }),
+  },
+  { route: /^GET .*\/v1\/credits$/, answer: () => ({ balance: "100", total_used: "0" }) },
+];
 
-export function supportEndpoint(http: HttpRequest): Endpoint | undefined {
-  const line = `${http.method} ${http.url.pathname}`;
-  return ENDPOINTS.find(({ route, when }) => route.test(line) && (when?.(http) ?? true));
-}
+/** Lists and look-ups of models, token counts and moderations. OpenAI's come last, as its routes match the others' paths. */
+export const modelFactEndpoints: Endpoint[] = [
+  ...inApi("anthropic", anthropic),
+  ...inApi("gemini", gemini),
+  ...inApi("ollama-chat", ollama),
+  ...inApi("ai-gateway", gateway),
+  ...openAi,
+];
 
 function moderation(body: JsonObject): Json {
   const each = (value: Json) => Object.fromEntries(HARMS.map((harm) => [harm, value]));
