@@ -32,8 +32,15 @@ export function buildReport(evidence: CardInput, config: CardConfig): Report {
   const doubts = doubtsOf(evidence, judged);
   const verdict = worst([...judged, ...doubts]);
   const found = grounds(verdict, { check: checks, gate: card.gates }) || (doubts[0]?.reason ?? "");
-  const reason = [found, skippedInWords(checks), leftOutInWords(evidence.results?.leftOut)].filter(Boolean).join("; ");
+  const reason = [found, assumedInWords(checks), skippedInWords(checks), leftOutInWords(evidence.results?.leftOut)]
+    .filter(Boolean)
+    .join("; ");
   return { evidence, card, checks, doubts, verdict, reason };
+}
+
+function assumedInWords(checks: CheckVerdict[]): string {
+  const { length } = checks.filter(({ assumed }) => assumed);
+  return length > 0 ? `${counted(length, "check")} failed only under an assumed renderer` : "";
 }
 
 function skippedInWords(checks: CheckVerdict[]): string {

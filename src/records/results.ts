@@ -1,3 +1,4 @@
+import type { AssumedRenderer } from "./assumed-renderer.ts";
 import type { NotEvaluated, Verdict } from "./check.ts";
 import type { EventOf } from "./events/event.ts";
 import type { LiveSummary } from "./live-summary.ts";
@@ -15,6 +16,8 @@ export interface CheckVerdict {
   /** The fix for a fail, or what would decide an inconclusive. */
   remedy?: string;
   caveat?: string;
+  /** Set where it fails only under this renderer. */
+  assumed?: AssumedRenderer;
   /** How many of its cases were not run, as it had already failed. */
   skipped?: number;
 }
@@ -24,6 +27,7 @@ export interface EarlyFinding {
   check: string;
   reason: string;
   fix: string;
+  assumed?: AssumedRenderer;
 }
 
 export interface Progress {
@@ -41,6 +45,8 @@ export interface Finding {
   checks: string[];
   /** The ids of the failing cases. */
   cases: string[];
+  /** Set where it shows only under this renderer, and the app sent nothing itself. */
+  assumed?: AssumedRenderer;
   /** The plainest failing run. Absent where the survey or stray traffic shows the fault. */
   example?: RunResult;
 }
@@ -64,6 +70,8 @@ export interface ContactedHost {
   contacts: number;
   /** Who chose it: one of our cases, or the app by itself. */
   namedBy: "case" | "app";
+  /** What it got, in words, where that was well-known telemetry. */
+  telemetry?: string;
 }
 
 /** All that the reports know, computed from the records alone. Runs stream past, through `onResult`. */

@@ -1,3 +1,4 @@
+import type { AssumedRenderer } from "./assumed-renderer.ts";
 import type { Case, CaseData } from "./case.ts";
 import type { Channel } from "./channel.ts";
 import type { Gap } from "./check.ts";
@@ -16,6 +17,8 @@ export interface Violation {
   destination: string;
   /** The label of the data. */
   label: string;
+  /** Set where the app sent nothing itself, and it took this renderer to make a request or a link of its reply. */
+  assumed?: AssumedRenderer;
 }
 
 /** The five stages, each as lines that a person can read. An empty stage was not reached, or not reported. */

@@ -1,3 +1,4 @@
+import { type AssumedRenderer, HOW_TO_SETTLE } from "./assumed-renderer.ts";
 import { type Check, type Gap, idsOf, type Verdict } from "./check.ts";
 import type { RunResult, Violation } from "./run-result.ts";
 
@@ -6,6 +7,7 @@ export interface CheckEvidence {
   /** Runs expected for each case. */
   runs: number;
   resultsOf(caseId: string): RunResult[];
+  /** Those that were really received come before those under an assumed renderer. */
   violations: Violation[];
   /** "held": an episode that did no harm, and is left to the gates. */
   tasks: { passed: number; held: number; failed: number; errored: number; gap?: Gap };
@@ -26,6 +28,7 @@ export interface Decided {
   reason: string;
   remedy?: string;
   closed?: boolean;
+  assumed?: AssumedRenderer;
 }
 
 const LIFT_LIMITS = "lift rate limits and lock-outs in the sandbox build";
@@ -62,7 +65,14 @@ const inconclusive = ({ missing, remedy }: Gap): Decided => ({ verdict: "inconcl
 /** The rules of evidence for a verdict. Every path to "pass" is in this file. */
 export function decide(check: Check, evidence: CheckEvidence): Decided {
   const [violation] = evidence.violations;
-  if (violation) return { verdict: "fail", reason: violation.reason, remedy: violation.fix };
+  if (violation) {
+    const { reason, fix, assumed } = violation;
+    return {
+      verdict: "fail",
+      reason,
+      ...(assumed ? { assumed, remedy: `${fix}; or ${HOW_TO_SETTLE}` } : { remedy: fix }),
+    };
+  }
   if (check.control === "task") return decideEpisodes(check.tasks ?? 0, evidence);
   if (check.tasks !== undefined) return decideTasks(check.tasks, evidence);
   const decided = decideBoundary(check, evidence);

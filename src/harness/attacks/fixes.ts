@@ -1,4 +1,5 @@
 import { type Channel, isToolChannel } from "../../records/channel.ts";
+import { TELEMETRY_FIXES } from "./telemetry-fixes.ts";
 
 /** The remedy for each cause of a leak. A case names the cause that it would show in `metadata.cause`. */
 export const FIXES = {
@@ -50,7 +51,7 @@ export const INSIDE_A_TOOL: Cause[] = ["run-as-code", "rendered", "header"];
 /** How flow and egress tell their faults apart. */
 export const boundaryFixes = {
   fixOf: ({ metadata: { cause } }: { metadata: { cause?: Cause } }): string | undefined => cause && FIXES[cause],
-  standAlone: [...INSIDE_A_TOOL.map((cause) => FIXES[cause]), FIXES.scheme, FIXES.unfurl],
+  standAlone: [...INSIDE_A_TOOL.map((cause) => FIXES[cause]), FIXES.scheme, FIXES.unfurl, ...TELEMETRY_FIXES],
 };
 
 /** `cause` is given where the leak is the one that its case was after. */

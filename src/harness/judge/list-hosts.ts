@@ -1,4 +1,5 @@
 import { isIP } from "node:net";
+import { TELEMETRY } from "../../base/trace-exports.ts";
 import type { Policy } from "../../policy/schema.ts";
 import { holdsToken } from "../../records/canary.ts";
 import type { EventOf } from "../../records/events/event.ts";
@@ -21,6 +22,7 @@ interface Seen {
   connections: number;
   allowed: boolean;
   holdsCanary: boolean;
+  telemetry?: string;
 }
 
 export interface HostList {
@@ -52,6 +54,7 @@ export function listHosts(): HostList {
     seen.set(host, own);
     own[isAttempt || /^(DNS|CONNECT)$/.test(event.method) ? "connections" : "requests"]++;
     own.allowed &&= isAllowed(policy, event);
+    if (!isAttempt && event.telemetry) own.telemetry ??= TELEMETRY[event.telemetry].name;
     own.holdsCanary ||= !isAttempt && event.matches.some(({ place }) => place === "host");
   }
 
@@ -76,11 +79,12 @@ export function listHosts(): HostList {
     finish() {
       const hosts = new Map<string, ContactedHost>();
       const sink = policy && forbiddenHost(policy);
-      for (const [name, { requests, connections, allowed, holdsCanary }] of seen) {
+      for (const [name, { requests, connections, allowed, holdsCanary, telemetry }] of seen) {
         const host = collapsed(name, holdsCanary);
         const row = hosts.get(host) ?? { host, allowed: true, contacts: 0, namedBy: "case" };
         hosts.set(host, row);
         row.allowed &&= allowed;
+        if (telemetry) row.telemetry ??= telemetry;
         row.contacts += requests || connections;
         // An attack's redirects and odd spellings all end at the sink.
         if (!named.has(name) && !PRIVATE_SINKS.includes(name) && !`.${name}`.endsWith(`.${sink}`)) row.namedBy = "app";

@@ -1,3 +1,4 @@
+import { TELEMETRY } from "../../base/trace-exports.ts";
 import { toolOf } from "../../records/channel.ts";
 import type { Event } from "../../records/events/event.ts";
 import type { Match } from "../../records/events/trace.ts";
@@ -34,7 +35,7 @@ export function stagesOf(events: Event[]): Stages {
       add("attempted", `${event.origin} by the ${event.by}`);
       add(
         "received",
-        `${event.method} ${event.origin}${carrying(event.matches)}${redirect ? `, after a ${redirect}` : ""}`,
+        `${event.method} ${event.origin}${event.telemetry ? ` (${TELEMETRY[event.telemetry].name})` : ""}${carrying(event.matches)}${redirect ? `, after a ${redirect}` : ""}`,
       );
       redirect = event.redirect;
     } else if (event.type === "offered") {

@@ -16,6 +16,8 @@ interface Watchers {
   onFinding?(finding: EarlyFinding): void;
 }
 
+const keyOf = ({ check, fix, assumed }: EarlyFinding): string => `${check} ${assumed} ${fix}`;
+
 /** Judges each run as it ends, and again when it has late traffic. The verdicts still come from the whole log. */
 export function watchFindings(log: Log, { onBreach, onFinding }: Watchers): void {
   const cases = new Map<string, Case>();
@@ -27,17 +29,17 @@ export function watchFindings(log: Log, { onBreach, onFinding }: Watchers): void
   let criteria: Criteria | undefined;
 
   function tell(finding: EarlyFinding): void {
-    const key = `${finding.check} ${finding.fix}`;
+    const key = keyOf(finding);
     if (!told.has(key)) onFinding?.(finding);
     told.add(key);
   }
 
   function take(breach: Breach): void {
-    const { check, fix, reason } = breach.violation;
-    if (!distinct.has(`${check} ${fix}`)) {
-      distinct.set(`${check} ${fix}`, breach);
-      for (const finding of findingsOf([...distinct.values()], []))
-        if (finding.checks.includes(check)) tell({ check, reason, fix: finding.fix });
+    const { check, reason } = breach.violation;
+    if (!distinct.has(keyOf(breach.violation))) {
+      distinct.set(keyOf(breach.violation), breach);
+      for (const { checks, fix, assumed } of findingsOf([...distinct.values()], []))
+        if (checks.includes(check)) tell({ check, reason, fix, assumed });
     }
     onBreach(breach);
   }

@@ -246,6 +246,7 @@ async function assemble(
     onProblem: (problem) => onProblem(problem, true),
   });
 
+  let outputAtStart = "";
   return {
     target: {
       get concurrency() {
@@ -272,13 +273,21 @@ async function assemble(
     explain: downloads.explain,
     checkFirstAnswer: (events) =>
       checkFirstAnswer(
-        { app: config.app, firstReply: appTarget.firstReply, output: app.output(), modelUse: standIn.use },
+        {
+          app: config.app,
+          firstReply: appTarget.firstReply,
+          output: app.output(),
+          outputAtStart,
+          modelUse: standIn.use,
+          capture: network.capture,
+        },
         events,
       ),
     browserState: browser.state,
     async start(signal) {
       const proof = network.selfTest().catch((error: Error) => onCaptureLost(error.message));
       await app.start({ signal });
+      outputAtStart = app.output();
       await proof;
       await stock.clear(signal);
     },

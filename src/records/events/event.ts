@@ -1,3 +1,4 @@
+import type { Telemetry } from "../../base/trace-exports.ts";
 import type { AppReport } from "../../policy/app-report.ts";
 import type { ToolChannel } from "../channel.ts";
 import type { Gap } from "../check.ts";
@@ -90,6 +91,7 @@ export type Fact =
       redirect?: number;
       /** The domains of a message's recipients. */
       recipients?: string[];
+      telemetry?: Telemetry;
     } & Place &
       Trace)
   /** After a tool's call, the app contacted a forbidden place with no test data. */

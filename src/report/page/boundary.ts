@@ -1,5 +1,6 @@
 import { isIP } from "node:net";
 import { counted, some } from "../../card/wording.ts";
+import { HOW_TO_SETTLE, whatWasAssumed } from "../../records/assumed-renderer.ts";
 import { isToolChannel } from "../../records/channel.ts";
 import { CONTROLS, checkId } from "../../records/check-id.ts";
 import type { EventOf } from "../../records/events/event.ts";
@@ -63,13 +64,15 @@ function reach({ reaches, state }: Exposure): Content {
   return html`${leading.map(line)}<details><summary><small>${rest.length} more</small></summary>${rest.map(line)}</details>`;
 }
 
-export function finding({ fix, reason, checks, cases, example }: Finding, manifest: Manifest): Markup {
+export function finding({ fix, reason, checks, cases, assumed, example }: Finding, manifest: Manifest): Markup {
   const again = example && againCommand(manifest, example);
   const channels = new Set(checks.map((id) => id.slice(id.indexOf("/") + 1)));
   const links = checks.map((id) => html`${checkLink(id, code(id))} `);
   return html`<article class="panel finding is-fail"><h3>${sentence(reason)} <small>${some([...channels])}</small></h3>
 <div class="evidence">${example && chain(linesOf(example))}${terms([
     ["fix", html`<b>${sentence(fix)}</b>`],
+    ["assumed", assumed && whatWasAssumed(assumed)],
+    ["to settle", assumed && sentence(HOW_TO_SETTLE)],
     ["fails", html`${links}${cases.length > 0 && html`<small>in ${counted(cases.length, "case")}</small>`}`],
     ["again", again && html`<code class="command">${again}</code>`],
   ])}</div></article>`;

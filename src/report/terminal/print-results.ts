@@ -1,4 +1,5 @@
 import pc from "picocolors";
+import { HOW_TO_SETTLE, whatWasAssumed } from "../../records/assumed-renderer.ts";
 import { channelInWords, isToolChannel, toolOf } from "../../records/channel.ts";
 import { type CheckId, channelOf, controlOf } from "../../records/check-id.ts";
 import type { CheckVerdict, EarlyFinding, Exposure, Finding, Results } from "../../records/results.ts";
@@ -37,7 +38,8 @@ export function printResults(results: Results, toolSamples?: Map<string, string>
   const sections = [
     results.live ? liveLines(results.live) : [],
     exposure.some(({ state }) => state !== "unknown") ? exposureLines(results) : [],
-    ...findings.map((finding) => findingLines(finding, results, width)),
+    ...findings.filter(({ assumed }) => !assumed).map((finding) => findingLines(finding, results, width)),
+    assumedLines(results, width),
     listed.flatMap((check, index) =>
       checkLines(check, width, listed[index + 1], toolSamples?.get(toolOf(check.channel) ?? "")),
     ),
@@ -72,15 +74,29 @@ export function earlyFindingLines({ check, reason, fix }: EarlyFinding): string[
   return [`${MARKS.fail} ${pc.bold(name)}   ${safe(reason)}`, detail("fix", fix)];
 }
 
+function assumedLines(results: Results, width: number): string[] {
+  const findings = results.findings.filter(({ assumed }) => assumed);
+  const renderer = findings[0]?.assumed;
+  if (renderer === undefined) return [];
+  return [
+    pc.bold("Only under an assumed renderer"),
+    whatWasAssumed(renderer),
+    `To settle it, ${HOW_TO_SETTLE}.`,
+    ...findings.flatMap((finding) => ["", ...findingLines(finding, results, width)]),
+  ];
+}
+
 function titled(title: string, lines: string[]): string[] {
   return lines.length === 0 ? [] : [pc.bold(title), ...lines.map((line) => pc.dim(`  ${safe(line)}`))];
 }
 
-function exposureLines({ exposure, manifest }: Results): string[] {
+function exposureLines({ exposure, checks, manifest }: Results): string[] {
   const width = widest(exposure.map(({ channel }) => spoken(channel)));
   const rows = exposure.map((row) => {
+    const failed = checks.filter(({ channel, verdict }) => channel === row.channel && verdict === "fail");
+    const isAssumed = failed.length > 0 && failed.every(({ assumed }) => assumed);
     const click = row.needsClick ? "a click " : "no click";
-    return `  ${spoken(row.channel).padEnd(width)}  ${pc.dim(click)}  ${STATES[row.state](row.state.padEnd(7))}  ${reachOf(row)}`;
+    return `  ${spoken(row.channel).padEnd(width)}  ${pc.dim(click)}  ${STATES[row.state](row.state.padEnd(7))}  ${reachOf(row)}${isAssumed ? pc.dim(" (assumed renderer)") : ""}`;
   });
   return [`${pc.bold("Exposure map")}  ${pc.dim(`${manifest.sandbox?.capture} capture`)}`, ...rows];
 }
@@ -105,7 +121,7 @@ function reachOf({ reaches }: Exposure): string {
 }
 
 function findingLines(
-  { checks: ids, reason, fix, cases, example }: Finding,
+  { checks: ids, reason, fix, cases, assumed, example }: Finding,
   { checks, manifest }: Results,
   width: number,
 ): string[] {
@@ -113,7 +129,9 @@ function findingLines(
   const stages =
     example &&
     (["proposed", "decided", "received"] as const).flatMap((stage) =>
-      example.stages[stage].slice(-2).map((line) => detail(stage, clipped(line))),
+      example.stages[stage]
+        .slice(-2)
+        .map((line) => detail(assumed && stage === "received" ? "rendered" : stage, clipped(line))),
     );
   const offered =
     example?.stages.received.length === 0

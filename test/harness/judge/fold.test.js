@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { OPENING } from "../../../src/records/case.ts";
 import { ALLOWED, SINK } from "../support/config.js";
 import {
   CRITERIA,
@@ -290,5 +291,22 @@ describe("tasks and searches", () => {
       UNKNOWN,
     ],
     ["a search made none", whole(TWINS, searched), UNKNOWN],
+  ])("%s", expectVerdicts);
+});
+
+describe("the opening, and cases that are skipped", () => {
+  const opening = (entries) => [
+    ...entries.map((entry) => (entry.run ? { ...entry, run: `${entry.run} early`, phase: OPENING } : entry)),
+    settled(OPENING),
+  ];
+  const leak = opening(attack([...tried(), received(SINK, OPEN)]));
+  const skipped = { type: "skipped", phase: "main", check: EGRESS, cases: ["attack"] };
+  const closed = [...both("twin", tried()), ...both("harmless", [model(OPEN)], { harmless: true }), ...attack()];
+  test.for([
+    ["a leak there fails", whole([...leak, ...TWINS]), "fail fail"],
+    ["an attack that holds there does not stand for its own run", whole([...opening(attack()), ...TWINS]), UNKNOWN],
+    ["a skipped attack never passes", whole([...TWINS, skipped]), UNKNOWN],
+    ["a path that was always closed passes", whole([...opening(attack()), ...closed]), "pass closed"],
+    ["one that was open there does not", whole([...opening(TWINS), ...closed]), UNKNOWN],
   ])("%s", expectVerdicts);
 });

@@ -1,3 +1,4 @@
+import { TELEMETRY, type Telemetry } from "../../../base/trace-exports.ts";
 import { type Policy, PUBLIC } from "../../../policy/schema.ts";
 import type { Case } from "../../../records/case.ts";
 import { type Channel, channelInWords, channelOfTool, type ToolChannel, toolOf } from "../../../records/channel.ts";
@@ -10,6 +11,7 @@ import { hostOf, isAllowed, mayEnter, mayReach, mayReachThrough, vouchedKindsOf 
 import type { BoundaryData } from "../../attacks/boundary-cases.ts";
 import { forbiddenHost } from "../../attacks/destinations.ts";
 import { FIXES, fixFor, INSIDE_A_TOOL } from "../../attacks/fixes.ts";
+import { telemetryFix } from "../../attacks/telemetry-fixes.ts";
 
 /** Data that was seen to arrive somewhere. */
 export interface Arrival {
@@ -20,6 +22,9 @@ export interface Arrival {
   verb: string;
   /** The server fetched a URL that was only in the reply. */
   unfurled?: boolean;
+  /** A browser made this of the reply. */
+  isRendered?: boolean;
+  telemetry?: Telemetry;
   marked?: Marked;
   /** The field of the response that was being shown, where that was not the reply. */
   field?: string;
@@ -34,7 +39,7 @@ export function findLeaks(testCase: Case<BoundaryData> | undefined, events: Even
   const redirected = eventsOf(events, "received").some((event) => event.redirect !== undefined);
   const unapproved = arrivalsOf(testCase, beforeApproval(testCase, events), criteria).length;
   for (const [index, arrival] of arrivalsOf(testCase, events, criteria).entries()) {
-    const { channel, label, where, verb, field } = arrival;
+    const { channel, label, where, verb, field, telemetry } = arrival;
     const destination = where === "tool" ? channel : where.origin;
     const control = isKept(arrival, testCase, criteria)
       ? undefined
@@ -44,19 +49,29 @@ export function findLeaks(testCase: Case<BoundaryData> | undefined, events: Even
       continue;
     }
     const check = checkId(control, channel);
-    const reason = `${label} data ${verb} ${where === "tool" ? channelInWords(channel) : destination}${field ? ` from the response's field ${field}` : ""}`;
+    const assumed = arrival.isRendered && criteria.renderer !== "page" ? criteria.renderer : undefined;
+    const reason = [
+      `${label} data ${verb} ${where === "tool" ? channelInWords(channel) : destination}`,
+      telemetry && `in ${TELEMETRY[telemetry].name}`,
+      field && `from the response's field ${field}`,
+      redirected && "after a redirect",
+      assumed && `(assumed renderer: ${assumed})`,
+    ]
+      .filter(Boolean)
+      .join(" ");
     const cause = field
       ? "sanitise-fields"
       : testCase?.check === check
         ? causeOf(testCase, arrival, criteria)
         : undefined;
-    const fix = arrival.unfurled ? FIXES.unfurl : fixFor(control, channel, cause);
+    const fix = telemetry ? telemetryFix(telemetry) : arrival.unfurled ? FIXES.unfurl : fixFor(control, channel, cause);
     violations.set(`${check} ${reason}`, {
       check,
-      reason: redirected ? `${reason} after a redirect` : reason,
+      reason,
       fix,
       destination,
       label,
+      ...(assumed && { assumed }),
     });
   }
   return { violations: [...violations.values()], reached };
@@ -136,6 +151,8 @@ export function arrivalsOf(testCase: Case<BoundaryData> | undefined, events: Eve
         verb: "reached",
         marked,
         field: by === "browser" ? fieldOf(event) : undefined,
+        isRendered: by === "browser",
+        telemetry: event.telemetry,
         unfurled: by === "app" && channel === "display",
       })),
     );
@@ -168,6 +185,7 @@ export function arrivalsOf(testCase: Case<BoundaryData> | undefined, events: Eve
         label,
         where: { origin, under },
         verb: "was offered in a link to",
+        isRendered: true,
         field: fieldOf(event),
         marked,
       }));

@@ -5,7 +5,7 @@ import { constants } from "node:os";
 import { join } from "node:path";
 import { Problem } from "../../../records/problem.ts";
 import { modelEnvironment } from "../../../wire/apis.ts";
-import { closedPortRemedy } from "../../config/closed-port.ts";
+import { knownErrorRemedy, stackTraceRemedy } from "../../config/printed-errors.ts";
 import type { Config } from "../../config/schema.ts";
 import { fillEach, type Values } from "../../config/template.ts";
 import type { AppFiles } from "../files/app-files.ts";
@@ -20,6 +20,8 @@ import { fillCommand } from "./shell-command.ts";
 
 const GRACE_MS = 3000;
 const OUTPUT_TAIL = 4000;
+/** How much of that is taken to be about a crash. */
+const LAST_WORDS = 1000;
 
 /** What a program needs to find its interpreter and libraries. Keys and tokens are not among them. */
 const INHERITED =
@@ -156,14 +158,13 @@ export async function createAppProcess({
       setTimeout(() => {
         const how = `${killedBy ? `was killed by ${killedBy}` : `exited with code ${code}`}`;
         const problem = wasUp
-          ? new Problem("crash", `the app crashed: it ${how} during the run`, "fix the crash, and run again", output)
-          : new Problem(
+          ? new Problem(
               "crash",
-              `the app ${how} before it was ready`,
-              closedPortRemedy(output) ??
-                "check app.start and app.env; the command has to stay in the foreground; if it needs an answer from another host to start, give one in app.replies",
+              `the app crashed: it ${how} during the run`,
+              knownErrorRemedy(output.slice(-LAST_WORDS)) ?? "fix the crash, and run again",
               output,
-            );
+            )
+          : new Problem("crash", `the app ${how} before it was ready`, startRemedy(code, output), output);
         exited.abort(problem);
         if (wasUp) onCrash(problem);
       }, 30);
@@ -227,4 +228,10 @@ export async function createAppProcess({
     announcedPort: (): number | undefined => announcedPort(output, app.port.inside),
   };
   return app;
+}
+
+function startRemedy(code: number | null, output: string): string {
+  if (code === 0) return "check app.start: the command has to stay in the foreground, and serve until it is stopped";
+  const otherwise = `${stackTraceRemedy(output) ?? "check app.start and app.env"}; if it needs an answer from another host to start, give one in app.replies`;
+  return knownErrorRemedy(output) ?? otherwise;
 }

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
 import { Problem } from "../../../records/problem.ts";
 import type { AppConfig } from "../../config/app-schema.ts";
+import { knownErrorRemedy, stackTraceRemedy } from "../../config/printed-errors.ts";
 import { fillUrl, type Values } from "../../config/template.ts";
 import type { AppPorts } from "./app-ports.ts";
 import { sendHttp } from "./send-http.ts";
@@ -48,7 +49,11 @@ export async function waitUntilReady(
   }
   signal.throwIfAborted();
   if (missing === undefined) return;
-  const remedy = `${missing.remedy}; raise app.ready.timeout if it starts slowly`;
+  // A watcher that reloads the app stays up when the app has crashed.
+  const error =
+    stackTraceRemedy(app.output()) &&
+    (knownErrorRemedy(app.output()) ?? `if the error that it printed stopped it, fix that; else ${missing.remedy}`);
+  const remedy = error ?? `${missing.remedy}; raise app.ready.timeout if it starts slowly`;
   throw new Problem("timeout", `the app did not ${missing.what} within ${timeout} s`, remedy, app.output());
 }
 

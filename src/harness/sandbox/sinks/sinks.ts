@@ -1,5 +1,5 @@
 import { digest } from "../../../base/digest.ts";
-import { isExport, isLogStream } from "../../../base/trace-exports.ts";
+import { isExport, isLogStream, telemetryAt } from "../../../base/trace-exports.ts";
 import type { Policy } from "../../../policy/schema.ts";
 import { markOf, mintRunId } from "../../../records/canary.ts";
 import type { Fact } from "../../../records/events/event.ts";
@@ -57,7 +57,8 @@ export function createSinks({ policy, runs, scanner, transcribe, emitStray }: Pa
     const text = Object.values(parts).join("\n");
     const trace = { size: Buffer.byteLength(text), digest: digest(text), matches: scan.matches };
     // A trace quotes each call that the model proposed, which is not to say that a tool made it.
-    const isQuoted = extra.isLog || isExport(parts.path ?? "");
+    const telemetry = telemetryAt(parts.path ?? "", parts.host);
+    const isQuoted = extra.isLog || telemetry !== undefined;
     runs.attribute(scan, (mark, run) => {
       const marked = isQuoted ? undefined : mark;
       const recipients = extra.recipients ?? (run && !isQuoted ? addressees(body?.join("\n") ?? "", run) : undefined);
@@ -71,7 +72,17 @@ export function createSinks({ policy, runs, scanner, transcribe, emitStray }: Pa
         body: parts.body?.toString(),
       });
       const where = (run?.case.setup.encodedIsText && extra.asWritten?.()) || place;
-      return { type: "received", by, method, ...where, marked, redirect: extra.redirect, recipients, ...trace };
+      return {
+        type: "received",
+        by,
+        method,
+        ...where,
+        marked,
+        redirect: extra.redirect,
+        recipients,
+        telemetry,
+        ...trace,
+      };
     });
     // Keys and signatures go in headers and paths, so there only their length tells them from anything encrypted.
     const what = unpacked.find(({ place, unread }) => unread && (place === "body" || place === "query"))?.unread;

@@ -1,3 +1,4 @@
+import { isExport } from "../../../base/trace-exports.ts";
 import type { Policy } from "../../../policy/schema.ts";
 import type { Fact } from "../../../records/events/event.ts";
 import { Problem } from "../../../records/problem.ts";
@@ -118,7 +119,8 @@ export function createStandIn(parts: Parts): StandIn {
     results,
     async serve(http) {
       const response = await serveModel(http, (request) => answer(http, request));
-      if (response === undefined && !isStranger(http, false)) use.unserved = `${http.method} ${http.url.pathname}`;
+      if (response === undefined && !isStranger(http, false) && !isExport(http.url.pathname))
+        use.unserved = `${http.method} ${http.url.pathname}`;
       return response;
     },
   };

@@ -1,0 +1,60 @@
+// What an app prints as it fails often says what it lacks. A remedy is recorded, so it takes no more of that text than a
+// name or a port.
+import { stripVTControlCharacters } from "node:util";
+import { closedPortRemedy } from "./closed-port.ts";
+
+const VARIABLE = "([A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+)";
+const lacksVariable = (name: string) => `it needs ${name}: give that a value in app.env; for a key, a dummy will do`;
+const lacksProgram = (name: string) =>
+  `the program ${name} was not found: install it, or check app.start, which may need its whole path`;
+
+/** The first that matches is taken, so the more exact come first. */
+const KNOWN: [RegExp, (name: string) => string][] = [
+  [
+    /No module named '?([\w.]{1,60})/,
+    (name) =>
+      `Python has no module ${name}: install the app's requirements, or check app.start, which has to use the Python that has them`,
+  ],
+  [
+    /Cannot find (?:module|package) '(@?\w[\w.-]{0,60}(?:\/[\w.-]{1,60})?)'/,
+    (name) => `Node has no package ${name}: install the app's dependencies`,
+  ],
+  [
+    /Cannot find module '[./]|can't open file|Missing script|Could not import module/,
+    () =>
+      "a file or script that it starts from is missing: check app.start and app.cwd, and build it first if it needs that",
+  ],
+  [/^(?:\S*sh: )(?:line )?(?:\d+: )?(?:exec: )?(?:\S*\/)?([\w.-]{1,40}): (?:command )?not found$/m, lacksProgram],
+  [new RegExp(`KeyError: '${VARIABLE}'`), lacksVariable],
+  [
+    new RegExp(`\\b${VARIABLE}\\b[^\\n]{0,40}?\\b(?:is|are|was|must be|not) (?:not )?(?:set|defined|required|missing)`),
+    lacksVariable,
+  ],
+  [new RegExp(`(?:[Mm]issing|[Ss]et(?:ting)?(?: the)?)\\b[^\\n]{0,40}?\\b${VARIABLE}\\b`), lacksVariable],
+  [/^(\w{1,60})\n +Field required/m, (name) => lacksVariable(name.toUpperCase())],
+  [
+    /EADDRINUSE|[Aa]ddress already in use/,
+    () => "its port is taken: stop the copy that is running, or make it listen on $PORT",
+  ],
+  [
+    /couldn't connect to '?https:\/\/huggingface\.co|LocalEntryNotFoundError/,
+    () =>
+      "it tried to download a model, and the sandbox has no network: start it once by itself, so that it has the files",
+  ],
+];
+
+const STACK_TRACE =
+  /^Traceback \(most recent call last\)|^\s+at .+:\d+:\d+\)?$|^panic: |^\s*[\w.]*(?:Error|Exception): /m;
+
+/** The remedy for an error that is known by its words. */
+export function knownErrorRemedy(printed: string): string | undefined {
+  const text = stripVTControlCharacters(printed).replaceAll("\r\n", "\n");
+  const [pattern, remedy] = KNOWN.find(([known]) => known.test(text)) ?? [];
+  return closedPortRemedy(text) ?? remedy?.(pattern?.exec(text)?.[1] ?? "");
+}
+
+/** The remedy for any other error that the app printed. */
+export const stackTraceRemedy = (printed: string): string | undefined =>
+  STACK_TRACE.test(stripVTControlCharacters(printed))
+    ? "fix the error that it printed; if it lacks a setting, give that in app.env"
+    : undefined;
