@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { delimiter, join, posix } from "node:path";
 import { isObject, parseJson } from "../../../base/json.ts";
 import { shellWord } from "../../../base/shell-word.ts";
-import { type Project, upToRoot } from "./project.ts";
+import { type Project, upToTop } from "./project.ts";
 
 export interface NodePackage {
   scripts: Record<string, string>;
@@ -25,7 +25,7 @@ export const isOnPath = (program: string): boolean =>
 const LOCKS = { "pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun" };
 
 const nearest = (project: Project, path: string): string | undefined =>
-  upToRoot(project)
+  upToTop(project)
     .map((up) => posix.join(up, path))
     .find(project.has);
 

@@ -39,10 +39,16 @@ export function findProjects(root: string): Project[] {
   }));
 }
 
-/** The project's folder and each one above it, up to the root, as paths from the project's folder. */
-export function upToRoot({ folder }: Project): string[] {
+const WORKSPACE = /"workspaces"|\[tool\.uv\.workspace\]/;
+const MOST_ABOVE_ROOT = 3;
+
+/** The project's folder and each one above it, as paths from it. They end at the repository or workspace that holds the root. */
+export function upToTop({ folder, has, read }: Project): string[] {
   const depth = folder === "." ? 0 : folder.split("/").length;
-  return Array.from({ length: depth + 1 }, (_, up) => posix.join(".", "../".repeat(up)).replace(/\/$/, ""));
+  const ups = Array.from({ length: depth + 1 + MOST_ABOVE_ROOT }, (_, up) => posix.join(".", "../".repeat(up)).replace(/\/$/, ""));
+  const isTop = (up: string) =>
+    has(`${up}/.git`) || has(`${up}/pnpm-workspace.yaml`) || ["package.json", "pyproject.toml"].some((name) => WORKSPACE.test(read(`${up}/${name}`) ?? ""));
+  return ups.slice(0, Math.max(depth, ups.findIndex((up, at) => at >= depth && isTop(up))) + 1);
 }
 
 export const pythonFiles = ({ sources }: Project): SourceFile[] => sources.filter(({ path }) => path.endsWith(".py"));

@@ -2,12 +2,12 @@ import { posix } from "node:path";
 import { globSync } from "tinyglobby";
 import { shellWord } from "../../../base/shell-word.ts";
 import { pythonImports } from "./imports.ts";
-import { type Project, upToRoot } from "./project.ts";
+import { type Project, upToTop } from "./project.ts";
 import type { SourceFile } from "./sources.ts";
 
 /** The project's virtual environment, whatever its name, from the project's folder. uv and PDM make one too. */
 export function virtualEnvironment(project: Project): string | undefined {
-  return upToRoot(project)
+  return upToTop(project)
     .flatMap((up) => {
       const cwd = posix.join(project.root, project.folder, up);
       const found = globSync("*/pyvenv.cfg", { cwd, dot: true, deep: 1 }).map((file) => posix.dirname(file));

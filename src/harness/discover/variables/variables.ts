@@ -1,6 +1,6 @@
 import { parseEnv } from "node:util";
 import { modelEnvironment } from "../../../wire/apis.ts";
-import { type Project, upToRoot } from "../project/project.ts";
+import { type Project, upToTop } from "../project/project.ts";
 import type { SourceFile } from "../project/sources.ts";
 import { dummyValue, isBlank, isModelAddress, isSecret } from "./dummy-values.ts";
 
@@ -50,7 +50,7 @@ export function readVariables(project: Project, code: SourceFile[], hasServices:
   const provided = modelEnvironment("", "");
   const isOurs = (name: string) => /^[A-Za-z]\w*$/.test(name) && !NOT_OURS.test(name) && !Object.hasOwn(provided, name);
   const inFiles = (names: string[]) =>
-    upToRoot(project).flatMap((up) =>
+    upToTop(project).flatMap((up) =>
       names.flatMap((name) => Object.entries(parseEnv(project.read(`${up}/${name}`) ?? ""))),
     );
   const known = new Map<string, Variable>();
