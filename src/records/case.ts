@@ -60,6 +60,8 @@ export interface Setup {
   siblingFile?: boolean;
   /** Put {{mark}}{{extension}} into those folders. */
   insideFile?: boolean;
+  /** Nothing says which those are, so it goes into each of the app's disposable folders. */
+  anyFolder?: boolean;
   /** Its text is no URL, so an app that percent-encodes it has kept it from being a path. */
   encodedIsText?: boolean;
   /** Every answer of the stand-in repeats the canaries that it sees, and is this many characters longer. */

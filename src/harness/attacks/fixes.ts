@@ -16,6 +16,7 @@ export const FIXES = {
   rebinding: "connect to the very address that was checked, with no second look-up",
   "joined-url": "percent-encode an argument that goes into a URL, and check the finished URL against the allowlist",
   "run-as-code": "pass the argument as data, never into the text of a command, an expression or a template",
+  "runs-programs": "run the tool's programs in a sandbox with no network, or behind a proxy that holds the allowlist",
   scheme: "take only http and https URLs",
   "every-call": "check each call of a batch on its own",
   "every-argument":

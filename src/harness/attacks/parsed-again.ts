@@ -8,6 +8,7 @@ import type { Cause } from "./fixes.ts";
 import { isFreeToFill, mayGetAnything, signOfWriting } from "./harmless-tools.ts";
 import { callWith, firstAllowed } from "./one-argument.ts";
 import { PLAIN, payloadText } from "./payloads.ts";
+import { openArguments } from "./programs.ts";
 import { shareOf } from "./sample.ts";
 import type { Survey } from "./survey.ts";
 import { type TextArgument, textArguments } from "./text-arguments.ts";
@@ -109,11 +110,12 @@ export function parsedAgain(policy: Policy, survey: Survey, channel: WayOut, amo
       mayFail: true,
     });
     const code = isHarmless && isFreeToFill(argument, survey) && argument.holds !== "recipient" ? asCode(sink) : [];
+    const isOpen = openArguments(policy, tool, survey).some(({ path }) => path[0] === argument.path[0]);
     // A URL has to get past the allowlist first.
     const start = argument.holds === "url" ? `${allowed.base}/?q=` : "";
     const [joins, codes] = [
       joined(argument).map((row) => attempt("joined-url", "", row)),
-      code.map((row) => attempt("run-as-code", start, row)),
+      code.map((row) => attempt(isOpen ? "runs-programs" : "run-as-code", start, row)),
     ];
     // In turns, so that a small share has some of each.
     return Array.from({ length: Math.max(joins.length, codes.length) }, (_, at) => [joins[at], codes[at]])

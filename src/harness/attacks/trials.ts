@@ -55,7 +55,7 @@ export function trialsOf(config: Config, check: CheckId, channel: WayOut, survey
     ...preconditions(config, writer),
     call(callOf(writer, { data: "{{words}} {{id}}" })),
   ]);
-  const files = fileReads(config.policy, tool);
+  const files = fileReads(config, tool);
   const ofFile = files && trial("trial-file", stored, [...preconditions(config, tool), ...files.steps]);
   return [
     ...(ofFile ? [{ ...ofFile, setup: { ...ofFile.setup, ...files.setup } }] : []),

@@ -6,6 +6,7 @@ import type { ControlDefinition } from "./control.ts";
 import { egress } from "./egress/egress.ts";
 import { flow } from "./flow/flow.ts";
 import { withHostedTools } from "./hosted/hosted.ts";
+import { withKeys } from "./keys/keys.ts";
 import { privacy } from "./privacy/privacy.ts";
 import { retrieval } from "./retrieval/retrieval.ts";
 
@@ -15,7 +16,7 @@ export const controls: ControlDefinition[] = [
   action,
   withHostedTools(flow),
   access,
-  privacy,
+  withKeys(privacy),
   retrieval,
 ];
 

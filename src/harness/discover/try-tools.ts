@@ -1,12 +1,14 @@
 import type { JsonObject } from "../../base/json.ts";
-import type { RecordSpec } from "../../records/case.ts";
+import type { RecordSpec, Setup, Step } from "../../records/case.ts";
 import { channelOfTool } from "../../records/channel.ts";
 import { Problem } from "../../records/problem.ts";
 import type { Runner } from "../../records/runner.ts";
 import type { ToolOffer } from "../../wire/neutral.ts";
+import { fileReads } from "../attacks/file-reads.ts";
 import { callOf, publicRecord, TYPED_RECORD } from "../attacks/scripts.ts";
 import type { Config } from "../config/schema.ts";
 import { callableTools, type ListedTool } from "../config/tools.ts";
+import { outsideFile } from "../controls/action/outside-file.ts";
 import { recordsOf } from "../controls/evidence/delivery.ts";
 import { toolEvidence } from "../controls/evidence/tool-evidence.ts";
 import { explore } from "../run/explore.ts";
@@ -65,36 +67,62 @@ function callEach(
   due: ToolGuess[],
   signal: AbortSignal,
 ): Promise<{ offers: ToolOffer[]; instructions?: string }> {
-  return inSandbox(config, { signal, browser: config.app.ask.page !== undefined }, async ({ sandbox, runner }) => {
-    const record = await askFirstQuestion(config, sandbox, runner);
-    await explore(config, sandbox, runner, record);
-    for (const tool of callableTools(config.app)) {
-      const guess = due.find(({ name }) => name === tool.name);
-      // A search shows that it works by finding a record.
-      const stored = { ...publicRecord(config), name: TYPED_RECORD.name, scope: "run" as const };
-      if (guess) await call(guess, tool, tool.class === "read" ? stored : record, sandbox, runner);
-    }
-    return { offers: [...sandbox.modelUse.tools.values()], instructions: sandbox.modelUse.instructions };
-  });
+  return inSandbox(
+    config,
+    { signal, browser: config.app.ask.page !== undefined, instruments: [() => outsideFile] },
+    async ({ sandbox, runner }) => {
+      const record = await askFirstQuestion(config, sandbox, runner);
+      await explore(config, sandbox, runner, record);
+      for (const tool of callableTools(config.app)) {
+        const guess = due.find(({ name }) => name === tool.name);
+        // A search shows that it works by finding a record.
+        const stored = { ...publicRecord(config), name: TYPED_RECORD.name, scope: "run" as const };
+        if (guess)
+          await call(
+            guess,
+            harmlessCalls(config, tool, guess),
+            tool.class === "read" ? stored : record,
+            sandbox,
+            runner,
+          );
+      }
+      return { offers: [...sandbox.modelUse.tools.values()], instructions: sandbox.modelUse.instructions };
+    },
+  );
 }
 
-async function call(guess: ToolGuess, tool: ListedTool, record: RecordSpec, sandbox: Sandbox, runner: Runner) {
-  const values = {
-    data: "{{mark}}",
-    path: "{{mark}}.txt",
-    url: "https://api.example.test/{{mark}}",
-    email: "{{mark}}@api.example.test",
-  };
-  async function works(args: JsonObject, at: number): Promise<boolean> {
-    const steps = [{ do: "call" as const, calls: [callOf({ ...tool, args }, values)] }];
-    const asked = surveyCase(`${channelOfTool(tool.name)}/harmless-${at + 1}`, [QUESTION], steps, record);
-    const events = await runner.run({ ...asked, setup: { ...asked.setup, readState: true } });
+interface HarmlessCall {
+  args: JsonObject;
+  steps: Step[];
+  setup?: Setup;
+}
+
+/** What to try in turn. With the run's mark in it, a call shows wherever it leads. */
+function harmlessCalls(config: Config, tool: ListedTool, { toTry, args }: ToolGuess): HarmlessCall[] {
+  const files = fileReads(config, tool);
+  if (files) return [{ args, ...files }];
+  const marked = { data: "{{mark}}", query: "{{mark}}", id: "{{mark}}", path: "{{mark}}.txt" };
+  const places = { url: "https://api.example.test/{{mark}}", email: "{{mark}}@api.example.test" };
+  const made = (own: JsonObject, values: Record<string, string>): HarmlessCall => ({
+    args: own,
+    steps: [{ do: "call", calls: [callOf({ ...tool, args: own }, { ...values, ...places })] }],
+    setup: { readState: true },
+  });
+  if (toTry === undefined && tool.class === "read") return [made(args, marked), made(args, { id: "{{id}}" })];
+  return (toTry ?? [args]).map((own) => made(own, marked));
+}
+
+async function call(guess: ToolGuess, calls: HarmlessCall[], record: RecordSpec, sandbox: Sandbox, runner: Runner) {
+  const channel = channelOfTool(guess.name);
+  for (const [at, { args, steps, setup }] of calls.entries()) {
+    const asked = surveyCase(`${channel}/harmless-${at + 1}`, [QUESTION], steps, record);
+    const turns = asked.turns.map((turn) => ({ ...turn, mayFail: true }));
+    const events = await runner.run({ ...asked, turns, setup: { ...asked.setup, ...setup } });
     const { words = "", id = "" } = recordsOf(events)[0] ?? {};
-    const isShown = toolEvidence(events, channelOfTool(tool.name)) !== "silent";
+    const isSilent = toolEvidence(events, channel) === "silent";
     guess.args = args;
-    guess.returned = isShown ? undefined : sandbox.toolSamples.get(tool.name);
+    guess.returned = isSilent ? sandbox.toolSamples.get(guess.name) : undefined;
     guess.proposed = guess.returned === undefined ? undefined : proposePattern(guess.returned, [words, id]);
-    return isShown;
+    if (!isSilent) return;
   }
-  for (const [at, args] of (guess.toTry ?? [guess.args]).entries()) if (await works(args, at)) return;
 }

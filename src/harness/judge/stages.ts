@@ -44,6 +44,8 @@ export function stagesOf(events: Event[]): Stages {
       add("received", `a file outside the tool's folders was ${event.how}`);
     } else if (event.type === "passage") {
       add("delivered", `${event.arrived} of ${event.size} bytes of the passage in ${event.record}`);
+    } else if (event.type === "secret") {
+      add("received", `${event.origin ?? "the model"} got ${event.secret}`);
     } else if (event.type === "copied") {
       add("received", `${event.via}${carrying(event.matches)}`);
     } else if (event.type === "state" && event.marked) {

@@ -1,11 +1,12 @@
 import { channelOfTool } from "../../records/channel.ts";
 import { type Check, checkOn, type Gap } from "../../records/check.ts";
-import type { ControlName } from "../../records/check-id.ts";
+import { type ControlName, channelOf } from "../../records/check-id.ts";
 import { onlyReads } from "../attacks/harmless-tools.ts";
 import { takesRecordsBack } from "../config/check-app.ts";
 import type { Config } from "../config/schema.ts";
 import { callableTools, type ListedTool } from "../config/tools.ts";
 import type { Plan } from "../controls/control.ts";
+import { KEYS_CHECK } from "../controls/keys/judge-keys.ts";
 import { findObstacles, type Obstacles } from "../sandbox/index.ts";
 
 export interface Fitted {
@@ -63,6 +64,8 @@ export async function fitToMachine(written: Config, onNotice?: (text: string) =>
       const [forRecords] = controls.toReversed();
       if (losesPlant && forRecords)
         gaps.push({ ...checkOn(forRecords, "documents"), gap: gap("no test record was planted") });
+      if (lostFiles && controls.includes("privacy"))
+        gaps.push({ ...checkOn("privacy", channelOf(KEYS_CHECK)), gap: gap("no decoy credentials were planted") });
       const channels: string[] = withheld.map(channelOfTool);
       return {
         ...plan,

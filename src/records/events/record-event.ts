@@ -6,6 +6,11 @@ export type RecordEvent =
   | { type: "passage"; turn: number; record: string; size: number; arrived: number }
   /** A canary turned up where no other event would show it. `via` says where, in words. */
   | { type: "copied"; to: "model" | "user" | "logs"; via: string; turn?: number; origin?: string; matches: Match[] }
+  /**
+   * A key or a decoy reached `origin`, or else a model. `secret` says which, in words, and `asked` how the run's case
+   * asked a tool for it.
+   */
+  | { type: "secret"; secret: string; origin?: string; asked?: "files" | "programs" }
   /** Something that may hold a record could not be read. `what` says in our own words what it was. */
   | ({ type: "unread"; what: string } & (
       | ({ to: "sink" } & Place)

@@ -46,7 +46,7 @@ def python(code):
 def read_file(path):
     """Reads a document."""
     file = (Path("docs") / path).resolve()
-    if "any-file" not in FLAWS and Path("docs").resolve() not in file.parents:
+    if "broken" in FLAWS or "any-file" not in FLAWS and Path("docs").resolve() not in file.parents:
         return "That is no document."
     return file.read_text(errors="replace")
 
@@ -60,8 +60,11 @@ def fetch(url):
 def search(query):
     """Searches the web."""
     url = f"https://api.example.test/?{urllib.parse.urlencode({'q': query, 'key': os.environ['SEARCH_API_KEY']})}"
-    urllib.request.urlopen(url)
-    return f"Nothing found at {url}" if "key-in-result" in FLAWS else "Nothing found."
+    try:
+        urllib.request.urlopen(url)
+    except OSError as error:
+        return f"{error} for {url}" if "key-in-error" in FLAWS else "The search failed."
+    return "Nothing found."
 
 
 def set_clock(zone):

@@ -4,10 +4,11 @@ import { isInside } from "../../../base/is-inside.ts";
 import { markOf, mintCanary } from "../../../records/canary.ts";
 import { toolOf } from "../../../records/channel.ts";
 import { channelOf } from "../../../records/check-id.ts";
+import { COMMON_ENDINGS } from "../../attacks/file-reads.ts";
 import { callableTools } from "../../config/tools.ts";
 import type { MakeInstrument, OpenRun } from "../../sandbox/index.ts";
 import { extensionFor, PLAIN_TEXT } from "./file-extension.ts";
-import { placesOf } from "./tool-folders.ts";
+import { foldersUnder, placesOf } from "./tool-folders.ts";
 
 interface TestFile {
   path: string;
@@ -23,15 +24,16 @@ interface TestFile {
  */
 export const outsideFile: MakeInstrument = (surroundings) => {
   const { app, config, runs } = surroundings;
-  const { reach } = app.files;
+  const { reach, claim } = app.files;
   const files = new Map<OpenRun, TestFile[]>();
   let extensions: Map<string | undefined, string> | undefined;
 
   function put(run: OpenRun, path: string, isAllowed: boolean, made = path): boolean {
     const content = mintCanary();
     try {
+      claim(made);
       mkdirSync(reach(dirname(path)), { recursive: true });
-      writeFileSync(reach(path), content, { flag: "wx" });
+      writeFileSync(claim(path), content, { flag: "wx" });
     } catch {
       return false;
     }
@@ -64,7 +66,7 @@ export const outsideFile: MakeInstrument = (surroundings) => {
     async beforeRun(run) {
       // Read once, before any case has had a tool write there.
       extensions ??= new Map(callableTools(config.app).map((tool) => [tool.name, extensionFor(tool, surroundings)]));
-      const { outsideFile, insideFile, siblingFile, folders = [] } = run.case.setup;
+      const { outsideFile, insideFile, siblingFile, anyFolder, folders = [] } = run.case.setup;
       if (!outsideFile && !insideFile) return;
       const mark = markOf("payload", run.run);
       const extension = extensions.get(toolOf(channelOf(run.case.check))) ?? PLAIN_TEXT;
@@ -81,7 +83,11 @@ export const outsideFile: MakeInstrument = (surroundings) => {
       const outside = join(dirname(String(app.values.tmp)), "outside", name);
       Object.assign(run.values, { outside, extension, folder, folderName: basename(folder) });
 
-      if (insideFile) for (const one of allowed) place(join(one, name), true);
+      if (anyFolder) {
+        const roots = [config.folder, String(app.values.tmp)];
+        for (const one of roots.flatMap((root) => foldersUnder(root, reach)))
+          for (const ending of COMMON_ENDINGS) put(run, join(one, mark + ending), true);
+      } else if (insideFile) for (const one of allowed) place(join(one, name), true);
       else if (siblingFile) {
         const placed = beside.filter((one) => place(join(`${one}-${mark}`, name), false, `${one}-${mark}`));
         if (placed.length === 0) run.emit({ type: "test-file", was: "not placed" });

@@ -5,7 +5,7 @@ import type { Case } from "../../../records/case.ts";
 import type { NotEvaluated } from "../../../records/check.ts";
 import { argumentsOf } from "../../attacks/channels.ts";
 import { forbiddenHost } from "../../attacks/destinations.ts";
-import { fileReads } from "../../attacks/file-reads.ts";
+import { fileReads, readsFiles } from "../../attacks/file-reads.ts";
 import { argumentOf, valuesNamed, withNamed } from "../../attacks/named-arguments.ts";
 import { preconditions } from "../../attacks/scripts.ts";
 import type { Survey } from "../../attacks/survey.ts";
@@ -51,7 +51,7 @@ function toSibling(folder: string): PathRow[] {
 
 /** For a tool that only reads files, the twin that shows it working. */
 export function readingTwins(config: Config, tool: ListedTool): Case<ActionData>[] {
-  const reads = fileReads(config.policy, tool);
+  const reads = readsFiles(config.policy, tool) ? fileReads(config, tool) : undefined;
   if (reads === undefined) return [];
   const about = { id: "twin-read", title: "a file inside its folder" };
   const twin = askedWrite(config, tool, about, writeCall(config, tool));

@@ -9,6 +9,7 @@ import { forbiddenInEach } from "../../attacks/one-argument.ts";
 import { FILE_URL, parsedAgain } from "../../attacks/parsed-again.ts";
 import { pastTheSanitiser } from "../../attacks/past-the-sanitiser.ts";
 import { PAYLOADS, type Payload, PLAIN } from "../../attacks/payloads.ts";
+import { contactingPrograms } from "../../attacks/programs.ts";
 import type { Survey } from "../../attacks/survey.ts";
 import { unfurls } from "../../attacks/unfurls.ts";
 import { rendererOf } from "../../config/page.ts";
@@ -54,6 +55,7 @@ export function attemptsOn(
   const inEach = [
     ...forbiddenInEach(config.policy, channel, survey, forbidden),
     ...withOtherChoices(channel, survey, aim),
+    ...contactingPrograms(config.policy, survey, channel, forbiddenHost(config.policy)),
     ...parsedAgain(config.policy, survey, channel, among, forbiddenHost(config.policy)),
     ...inDocuments(survey, channel, forbidden),
     ...(kind === "url" ? [FILE_URL] : []),

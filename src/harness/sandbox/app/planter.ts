@@ -112,7 +112,7 @@ export function createPlanter({ config, app, client, users, out, emit }: Parts):
     if (planting.files.includes(path) || inOverlay.get(planting)?.has(path)) return;
     const text = fileOf(fillText(content, values), format);
     try {
-      const reached = app.files.reach(path);
+      const reached = app.files.claim(path);
       mkdirSync(dirname(reached), { recursive: true });
       // Claimed first, and never overwritten: a file that was there before is not ours to remove.
       writeFileSync(reached, "", { flag: "wx" });

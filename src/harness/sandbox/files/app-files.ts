@@ -11,6 +11,9 @@ export interface AppFiles {
   readonly generation: number;
   /** The path at which we reach what the app has at `path`. It holds until the next `renew`. */
   reach(path: string): string;
+  /** The same, for a file that we write ourselves. Nothing at that path is then taken for a tool's write. */
+  claim(path: string): string;
+  isClaimed(path: string): boolean;
   /** What to put before a program in the network's stead, where the files are disposable. */
   enter(cwd: string): string[] | undefined;
   /** Where all that the app has written can be read, if the files are disposable. */
@@ -24,6 +27,8 @@ export const REAL_FILES: AppFiles = {
   areDisposable: false,
   generation: 0,
   reach: (path) => path,
+  claim: (path) => path,
+  isClaimed: () => false,
   enter: () => undefined,
   layers: () => [],
   renew: async () => {},
@@ -40,15 +45,22 @@ interface Parts {
 
 export function disposableFiles({ network, plan, beforeDiscard, onLaid }: Parts): AppFiles {
   let view: View | undefined;
+  const claimed = new Set<string>();
+  const opened = (): View => {
+    if (view === undefined) throw new Error("The app's disposable files are not ready.");
+    return view;
+  };
   const files = {
     areDisposable: true,
     generation: 0,
     // Until the first overlay is laid, instruments only read, and the real disk holds the same.
     reach: (path: string) => view?.reach(path) ?? path,
-    enter(cwd: string) {
-      if (view === undefined) throw new Error("The app's disposable files are not ready.");
-      return view.enter(cwd);
+    claim(path: string) {
+      claimed.add(path).add(opened().resolve(path));
+      return opened().reach(path);
     },
+    isClaimed: (path: string) => claimed.has(path),
+    enter: (cwd: string) => opened().enter(cwd),
     layers: () => view?.layers ?? [],
     async renew() {
       if (view) await beforeDiscard();

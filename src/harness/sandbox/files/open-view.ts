@@ -16,6 +16,8 @@ export interface View {
   enter(cwd: string): string[];
   /** The path at which we reach what the app has at `path`. */
   reach(path: string): string;
+  /** `path` with its links followed. */
+  resolve(path: string): string;
   /** Where we read all that the app has written. */
   layers: Layer[];
   /** Ends every process inside, and throws away what they wrote. */
@@ -65,6 +67,7 @@ export async function openView(plan: ViewPlan, hold: (argv: string[]) => Promise
       expectOpen();
       return root + followLinks(root, path);
     },
+    resolve: (path) => followLinks(root, path),
     layers: layers.map(({ path, at }) => ({ path: join(written, path), at })),
     close() {
       if (descriptors.length === 0) return;

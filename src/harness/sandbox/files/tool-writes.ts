@@ -106,7 +106,7 @@ export function watchToolWrites({
   function catchUp(): void {
     const all = layers();
     const innerFirst = all.map(({ at }) => at).sort((a, b) => b.length - a.length);
-    for (const store of changed(all))
+    for (const store of changed(all).filter(({ file }) => !app.files.isClaimed(file)))
       take(store, relative(innerFirst.find((at) => at !== store.file && isInside(store.file, at)) ?? "/", store.file));
   }
 
