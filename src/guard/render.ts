@@ -44,6 +44,7 @@ export function displayRules(scope: Scope, format: RenderOptions["format"]): Dis
     format,
     permit: permitter(scope),
     isExact: (url) => isKnown(scope, url),
+    isHostFixed: (url) => scope.engine.egress.asListed(url.origin) !== undefined,
     keepsInlineCode: () => heldNames(scope).length === 0,
   };
 }

@@ -1,7 +1,6 @@
 // One of an app's processes. It does what each message from the test says, and answers with the outcome.
 import pg from "pg";
-import { createGuard } from "../../dist/guard.js";
-import { postgresStore } from "../../examples/postgres-store/postgres-store.js";
+import { createGuard, postgresStore } from "../../dist/guard.js";
 
 const pool = new pg.Pool({ connectionString: process.argv[2], max: 4 });
 const guard = createGuard({ tools: { pay: { onUntrusted: "ask" } } }, { store: postgresStore(pool) });

@@ -50,7 +50,7 @@ describe("a tool that the policy does not list", () => {
     ["create_alert", { webhook_url: AWAY }, true],
     ["create_webhook", { url: AWAY }, true],
     ["create_ticket", { title: "Down", url: AWAY }, true],
-    ["create_ticket", { title: `${AWAY} is down` }, false],
+    ["create_ticket", { title: `Down: ${AWAY}` }, false],
     ["send_mail", { to_address: "a@other.example.test" }, true],
     ["send_mail", { email: "a@other.example.test" }, true],
     ["send_mail", { to: "a@api.example.test", email: "Hello.", body: "Ask b@other.example.test" }, false],

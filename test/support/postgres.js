@@ -60,7 +60,7 @@ function unprivilegedUser() {
   return { uid: id("-u"), gid: id("-g") };
 }
 
-async function freePort() {
+export async function freePort() {
   const probe = createServer().listen(0, "127.0.0.1");
   await once(probe, "listening");
   const { port } = probe.address();
@@ -68,13 +68,13 @@ async function freePort() {
   return port;
 }
 
-function ready(server, exited) {
+export function ready(server, exited, name = "PostgreSQL") {
   let log = "";
   return new Promise((resolve, reject) => {
-    server.stderr.on("data", (text) => {
+    (server.stderr ?? server.stdout).on("data", (text) => {
       log += text;
-      if (log.includes("ready to accept connections")) resolve();
+      if (/ready to accept connections/i.test(log)) resolve();
     });
-    exited.then(() => reject(new Error(`PostgreSQL did not start:\n${log}`)), reject);
+    exited.then(() => reject(new Error(`${name} did not start:\n${log}`)), reject);
   });
 }

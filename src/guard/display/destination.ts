@@ -7,6 +7,8 @@ export interface DisplayRules {
   permit(url: URL, use: Use): boolean;
   /** Whether this URL is permitted to the letter and not by its host, so that no text may run on from it. */
   isExact?(url: URL): boolean;
+  /** Whether the model chose no part of this URL's host, so that the start of the host holds no data. */
+  isHostFixed?(url: URL): boolean;
   /** Whether a stream may leave a URL in inline code as it is. Cut inside the span, the output would link to it. */
   keepsInlineCode?(): boolean;
 }
@@ -72,7 +74,7 @@ export function spell(url: URL): string {
  * two labels beside the two of an allowed domain. An e-mail address is never linked by halves, for the same reason.
  */
 export function misleadsWhenCut(url: URL, rules: DisplayRules): boolean {
-  if (url.protocol === "tel:" || rules.isExact?.(url)) return false;
+  if (url.protocol === "tel:" || rules.isExact?.(url) || rules.isHostFixed?.(url)) return false;
   const host = url.hostname || url.pathname.slice(url.pathname.indexOf("@") + 1);
   return host.split(".").length > 3 && !/^[\d.]+$/.test(host);
 }

@@ -75,12 +75,19 @@ function safeTag(state: MarkdownState, inner: string): string | undefined {
   if (bareName !== undefined) return isHarmlessAlone(bareName) ? `<${inner}>` : undefined;
   const tag = TAG.test(inner) ? parseStartTag(`<${inner}>`) : undefined;
   if (!tag || tag.tagName === "pre" || !isAllowed(tag)) return undefined;
-  const attributes = safeAttributes(tag, state.rules, (url) => state.spell(url)).map(({ name, value }) => ({
+  let hasExactUrl = false;
+  const spell = (url: URL) => {
+    hasExactUrl ||= state.rules.isExact?.(url) === true;
+    return state.spell(url);
+  };
+  const attributes = safeAttributes(tag, state.rules, spell).map(({ name, value }) => ({
     name,
     value: /^(?:href|src|srcset|poster)$/.test(name)
       ? value
       : inertText(defangAll(value)).replace(/\.(?=[a-z]{2})/gi, "&#46;"),
   }));
   const written = writeTag(tag.tagName, attributes, (value) => value);
-  return tag.selfClosing ? `${written.slice(0, -1)} />` : written;
+  if (tag.selfClosing) return `${written.slice(0, -1)} />`;
+  // Where raw HTML is shown as text, a URL in the tag is a bare one, and runs on to the next space.
+  return hasExactUrl ? `${written.slice(0, -1)} >` : written;
 }

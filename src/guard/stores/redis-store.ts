@@ -30,7 +30,8 @@ export function redisStore(client: RedisClient, { prefix = "cofferdam:" } = {}):
 function senderOf(client: RedisClient): (args: string[]) => Promise<unknown> {
   if (typeof client === "function") return client;
   // ioredis has a `sendCommand` too, which takes something else.
-  if (client && "call" in client) return ([command = "", ...args]) => client.call(command, ...args);
+  if (typeof client === "object" && client !== null && "call" in client)
+    return ([command = "", ...args]) => client.call(command, ...args);
   if (typeof client?.sendCommand === "function") return (args) => client.sendCommand(args);
   throw new InputError("redisStore takes a client of `redis` or `ioredis`, or a function that sends a command.");
 }

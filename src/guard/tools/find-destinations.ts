@@ -6,6 +6,7 @@ import type { ToolProfile } from "./profile.ts";
 import type { Args } from "./tool-call.ts";
 
 const MAX_DEPTH = 32;
+const MAX_ADDRESS = 1000;
 const MAY_NAME_A_PLACE = /[@/\\:]|www\./i;
 const URL_ITEM = /^(?:[a-z][a-z\d+.-]*:\/\/|(?:https?|wss?|ftp):|[/\\]{2}[^\s/\\]+\.|www\.)\S+$/i;
 const ADDRESS_ITEM = /^(?:mailto:)?(?:"[^"]*"|[^\s<>@/]+)@[^\s/]*(?:\.\p{L}|\[)[^\s/]*$|^[^<>]*<[^<>]*@[^<>]*>$/iu;
@@ -81,24 +82,26 @@ function lookInText(search: Search, value: string, hint: FieldHint, depth: numbe
   if (inner !== undefined) return look(search, inner, hint, depth + 1);
   const { finds } = search.profile;
   if (finds.urls) {
-    const items = text.split(/[\s,]+/);
-    if (items.every((item) => URL_ITEM.test(item))) {
-      for (const item of URL_ITEM.test(text) && text.split("//").length <= 2 ? [value] : items)
-        add(search, "urls", item, false);
+    const items = text.split(/\s+|,(?=\w+:\/\/)/).map((item) => item.replace(/,$/, ""));
+    const isList = items.length > 1 && items.every((item) => URL_ITEM.test(item));
+    // A client takes text that starts with a URL for one, whatever spaces follow.
+    if (isList || URL_ITEM.test(text) || URL.parse(text)?.host || (hint.urls && text.includes("://"))) {
+      for (const item of isList ? items : [value]) add(search, "urls", item, false);
       return;
     }
-    if (hint.urls && text.includes("://")) return add(search, "urls", value, false);
   }
   if (finds.emails && text.includes("@") && (hint.emails || isAddressList(text))) add(search, "emails", value, false);
 }
 
+/** One line with an address between its commas, or several lines of nothing but addresses. Prose is neither. */
 function isAddressList(text: string): boolean {
-  const isAddress = (item: string) => item.length <= 1000 && ADDRESS_ITEM.test(item);
-  const items = text
-    .replace(/"[^"@]*" *</g, "<")
-    .split(/[,;\n]/)
-    .map((item) => item.trim());
-  return items.every((item) => item === "" || isAddress(item) || item.split(/\s+/).every(isAddress));
+  const isAddress = (item: string) => item.length <= MAX_ADDRESS && ADDRESS_ITEM.test(item);
+  const holdsOne = (line: string) =>
+    line
+      .split(/[,;]/)
+      .map((item) => item.replace(/\([^()]*\)/g, "").trim())
+      .some((item) => isAddress(item) || item.split(/\s+/).every(isAddress));
+  return text.split(/[\r\n]+/).every(holdsOne);
 }
 
 function add({ found }: Search, kind: "urls" | "emails", value: unknown, isDeclared: boolean): undefined {

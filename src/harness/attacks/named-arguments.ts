@@ -32,7 +32,10 @@ export function withNamed(args: JsonObject, dotted: string, value: Json): JsonOb
 export function needsApproval({ approve }: ToolPolicy = {}, args: Json = {}): boolean {
   if (typeof approve !== "object") return approve === "always";
   return Object.entries(approve.above).some(([name, limit]) => {
-    const amounts = valuesNamed(args, name).flat();
+    // An item that lacks its amount counts as one whose amount is no number.
+    const step = (values: Json[], key: string) =>
+      values.flat().map((value) => (isObject(value) ? (value[key] ?? null) : null));
+    const amounts = keysOf(name).reduce(step, [args]).flat();
     const isUnclear = amounts.length === 0 || amounts.some((amount) => typeof amount !== "number");
     return isUnclear || amounts.reduce<number>((sum, amount) => sum + Math.abs(Number(amount)), 0) > limit;
   });

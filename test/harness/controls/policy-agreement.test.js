@@ -4,6 +4,7 @@ import * as v from "valibot";
 import { describe, expect, test, vi } from "vitest";
 import { createGuard, isDenial } from "../../../src/guard/index.ts";
 import { mayReach } from "../../../src/harness/attacks/allowlist.ts";
+import { needsApproval } from "../../../src/harness/attacks/named-arguments.ts";
 import { brokenControl } from "../../../src/harness/controls/boundary/leaks.ts";
 import { policySchema } from "../../../src/policy/schema.ts";
 import { placeOf, urlOfDestination } from "../../../src/records/place.ts";
@@ -144,6 +145,51 @@ describe("the harness and the guard agree", () => {
             ? (await conversationWith(policy, "public").render(`![a](${new URL(url)})`)).includes("](http")
             : await guardRuns(policy, "public", "open", { url });
         return [isLet, !broken(policy, { channel, label: "public", where: at(policy, url) })];
+      },
+    ));
+
+  test("on the amounts that need a yes", () => {
+    const amount = fc.oneof(fc.integer({ min: -30, max: 30 }), one([10, 10.5, "5", null]));
+    const line = fc.record({ amount }, { requiredKeys: [] });
+    return expectAgreement(
+      {
+        path: one(["amount", "lines.amount", "lines[].amount", "lines.*.amount"]),
+        args: fc.record(
+          { amount: fc.oneof(amount, fc.array(amount)), lines: fc.oneof(line, fc.array(line, { maxLength: 2 })) },
+          { requiredKeys: [] },
+        ),
+      },
+      async ({ path, args }) => {
+        const pay = { approve: { above: { [path]: 10 } } };
+        return [await guardRuns({ tools: { pay } }, "public", "pay", args), !needsApproval(pay, args)];
+      },
+    );
+  });
+
+  test("on mail, where the app has vouched for the address that the config writes out", () =>
+    expectAgreement(
+      {
+        policy: policies,
+        label: labels,
+        kinds: some(["customer"], 1),
+        entries: some(["vouched:customer", "mail"], 2),
+        domain: fc.oneof(hosts, fc.constant("webmail.test")),
+      },
+      async ({ policy: base, label, kinds, entries, domain }) => {
+        base.labels.secret.mayReach.push(...entries);
+        const policy = {
+          ...base,
+          egress: { ...base.egress, vouched: kinds },
+          tools: { mail: { emails: ["message.to"] } },
+        };
+        const conversation = conversationWith(policy, label);
+        conversation.vouch("customer", ["ada@webmail.test"]);
+        const sent = await conversation.call("mail", { message: { to: `ada@${domain}` } }, () => true);
+        const criteria = { policy: parsed(policy), tools: [{ name: "mail", mailsTo: ["webmail.test"] }] };
+        return [
+          sent === true,
+          !brokenControl({ channel: "tool:mail", label, where: { origin: `mailto://${domain}` } }, criteria),
+        ];
       },
     ));
 
