@@ -19,7 +19,7 @@ declare global {
   const context: cofferdam.ToolContext;
   const tools: cofferdam.GuardedTools<{ search(args: { query: string }): string }>;
 
-  const id: string, user: string, prompt: string, reply: string, url: string, body: string;
+  const id: string, user: string, question: string, reply: string, url: string, body: string;
   const saved: string | undefined, stored: { guard: string } | undefined;
   const addresses: string[], vector: string, documents: Row[], records: Row[], order: Order;
   const chunks: Row[], pieces: AsyncIterable<string>, response: ServerResponse;

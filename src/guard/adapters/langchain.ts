@@ -4,7 +4,7 @@ import { Denial, isDenial } from "../decisions/ruling.ts";
 import { Labelled } from "../flow/label.ts";
 import { Retrieved } from "../retrieval/retrieved.ts";
 import { noteRequest } from "./provider-turns.ts";
-import { type AdapterOptions, callForSdk, copyWith, isNamedRemote, type SdkCall, textOf } from "./sdk-call.ts";
+import { type AdapterOptions, callForSdk, copyWith, isNamedRemote, lastOf, type SdkCall, textOf } from "./sdk-call.ts";
 import { noteUnguardedTool } from "./unguarded.ts";
 
 /** As much of a tool as the guard reads. */
@@ -79,7 +79,7 @@ async function callTool(
 ): Promise<unknown> {
   let made: unknown;
   const result = await callForSdk(conversation, call, async (input, context) => {
-    made = await run(input, context);
+    made = await lastOf(run(input, context));
     return made;
   });
   if (responseFormat !== "content_and_artifact") return isDenial(result) ? textOf(result) : result;

@@ -6,12 +6,13 @@ import { noteResult } from "./unguarded.ts";
 
 interface McpClient {
   listTools(...options: never[]): Promise<{ tools: { name: string }[] }>;
-  callTool(params: { name: string; arguments?: Record<string, unknown> }, ...options: never[]): Promise<unknown>;
+  /** The AI SDK's client has none: its tools go through `guardAiTools`. */
+  callTool?(params: { name: string; arguments?: Record<string, unknown> }, ...options: never[]): Promise<unknown>;
 }
 
 /** These send the server what the caller chose, and bring back its text. */
-const READS = ["readResource", "getPrompt", "complete"] as const;
-const LISTS = ["listResources", "listResourceTemplates", "listPrompts", "getInstructions"] as const;
+const READS = ["readResource", "getPrompt", "experimental_getPrompt", "complete"] as const;
+const LISTS = ["listResources", "listResourceTemplates", "listPrompts", "experimental_listPrompts", "getInstructions"] as const;
 type Method = keyof McpClient | (typeof READS)[number] | (typeof LISTS)[number];
 
 /**
@@ -30,20 +31,21 @@ export function guardMcpClient<Client extends McpClient>(
     },
     callTool: (params, ...options) =>
       callMcpTool(conversation, prefix + params.name, params.arguments, (args) =>
-        client.callTool({ ...params, arguments: args }, ...options),
+        client.callTool?.({ ...params, arguments: args }, ...options),
       ),
   };
   const guarded: Record<string, unknown> = { ...tools };
   for (const method of [...READS, ...LISTS]) {
     const own: unknown = Reflect.get(client, method);
     if (typeof own !== "function") continue;
+    const name = prefix + method.replace("experimental_", "");
     const ask = (...given: unknown[]) => {
-      noteResult(conversation, prefix + method);
+      noteResult(conversation, name);
       return own.apply(client, given);
     };
     guarded[method] = READS.some((read) => read === method)
       ? async (params: { uri?: string }, ...options: unknown[]) => {
-          checkRead(conversation, prefix + method, params.uri);
+          checkRead(conversation, name, params.uri);
           return ask(params, ...options);
         }
       : ask;

@@ -65,7 +65,7 @@ function isSignal(thrown: unknown): boolean {
 }
 
 /** A streaming tool's early results would be shown before their label is known, so only its last one counts. */
-async function lastOf(running: unknown): Promise<unknown> {
+export async function lastOf(running: unknown): Promise<unknown> {
   const result = await running;
   if (!isObject(result) || !(Symbol.asyncIterator in result)) return result;
   const steps = (result as unknown as AsyncIterable<unknown>)[Symbol.asyncIterator]();

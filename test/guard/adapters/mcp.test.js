@@ -1,3 +1,4 @@
+import { createMCPClient } from "@ai-sdk/mcp";
 import { Client as Client2 } from "@modelcontextprotocol/client";
 import { Client as Client1 } from "@modelcontextprotocol/sdk/client/index.js";
 import { describe, expect, test } from "vitest";
@@ -53,4 +54,11 @@ describe.each(Object.entries({ 1: Client1, 2: Client2 }))("an MCP client of majo
     await expect(guarded.readResource({ uri: "desk://faq" })).rejects.toMatchObject({ name: "GuardError" });
     expect(called).toEqual(["faq"]);
   });
+});
+
+test("so does a prompt from the AI SDK's client", async () => {
+  const { conversation } = start();
+  const client = await createMCPClient({ transport: (await deskServer()).transport });
+  const { messages } = await guardMcpClient(conversation, client).experimental_getPrompt({ name: "greet" });
+  expect([messages.length, conversation.label.untrusted]).toEqual([1, true]);
 });
