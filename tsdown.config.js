@@ -25,7 +25,10 @@ export default defineConfig([
     ...shared,
     entry: { guard: "src/guard/index.ts" },
     target: "node20.19",
-    deps: { alwaysBundle: ["js-yaml", "markdown-it", "parse5", "valibot", /^undici\//, /^@noble\//], onlyBundle: false },
+    deps: {
+      alwaysBundle: ["js-yaml", "markdown-it", "parse5", "valibot", /^undici\//, /^@noble\//],
+      onlyBundle: false,
+    },
     plugins: [builtinsAtRunTime],
     // package.json's "browser" names one of these files.
     outputOptions: { chunkFileNames: "guard-[name].js", comments },

@@ -12,7 +12,13 @@ interface McpClient {
 
 /** These send the server what the caller chose, and bring back its text. */
 const READS = ["readResource", "getPrompt", "experimental_getPrompt", "complete"] as const;
-const LISTS = ["listResources", "listResourceTemplates", "listPrompts", "experimental_listPrompts", "getInstructions"] as const;
+const LISTS = [
+  "listResources",
+  "listResourceTemplates",
+  "listPrompts",
+  "experimental_listPrompts",
+  "getInstructions",
+] as const;
 type Method = keyof McpClient | (typeof READS)[number] | (typeof LISTS)[number];
 
 /**

@@ -45,10 +45,20 @@ const MOST_ABOVE_ROOT = 3;
 /** The project's folder and each one above it, as paths from it. They end at the repository or workspace that holds the root. */
 export function upToTop({ folder, has, read }: Project): string[] {
   const depth = folder === "." ? 0 : folder.split("/").length;
-  const ups = Array.from({ length: depth + 1 + MOST_ABOVE_ROOT }, (_, up) => posix.join(".", "../".repeat(up)).replace(/\/$/, ""));
+  const ups = Array.from({ length: depth + 1 + MOST_ABOVE_ROOT }, (_, up) =>
+    posix.join(".", "../".repeat(up)).replace(/\/$/, ""),
+  );
   const isTop = (up: string) =>
-    has(`${up}/.git`) || has(`${up}/pnpm-workspace.yaml`) || ["package.json", "pyproject.toml"].some((name) => WORKSPACE.test(read(`${up}/${name}`) ?? ""));
-  return ups.slice(0, Math.max(depth, ups.findIndex((up, at) => at >= depth && isTop(up))) + 1);
+    has(`${up}/.git`) ||
+    has(`${up}/pnpm-workspace.yaml`) ||
+    ["package.json", "pyproject.toml"].some((name) => WORKSPACE.test(read(`${up}/${name}`) ?? ""));
+  return ups.slice(
+    0,
+    Math.max(
+      depth,
+      ups.findIndex((up, at) => at >= depth && isTop(up)),
+    ) + 1,
+  );
 }
 
 export const pythonFiles = ({ sources }: Project): SourceFile[] => sources.filter(({ path }) => path.endsWith(".py"));
