@@ -67,13 +67,17 @@ attach(create("tmpfs", $NO_SETUID | $NO_DEVICES), $store);
 system("cp", "-a", "$seed/.", $store) == 0 or exit 1;
 my $kept = folder($store);
 
+# A file may have gone since the plan was made.
+sub fail { die "$_[0]: $@" if -e $_[0] }
+
 # Every source is taken before any target is covered.
 my @mounts;
 while (my ($kind, $source, $target) = splice @plan, 0, 3) {
-  push @mounts, [eval { $make{$kind}->($source, $target) } // die("$target: $@"), $target];
+  my $mount = eval { $make{$kind}->($source, $target) };
+  $mount ? push @mounts, [$mount, $target] : fail($target);
 }
 restrict($HERE, "/", $READ_ONLY | $NO_SETUID | $NO_DEVICES);
-for my $mount (splice @mounts) { eval { attach(@$mount); 1 } or die "$mount->[1]: $@" }
+for my $mount (splice @mounts) { eval { attach(@$mount); 1 } or fail($mount->[1]) }
 # Root may write the kernel's settings with no capability at all.
 if ($is_real_root) { attach(read_only($_), $_) for grep { -e } map { "/proc/$_" } qw(sys sysrq-trigger irq bus fs acpi scsi) }
 

@@ -87,11 +87,15 @@ export function checkApp(app: AppConfig, source: Source): InputProblem[] {
   return problems;
 }
 
+/** Whether nothing that the app stores outlasts the run. */
+export const isThrownAway = ({ files, services }: AppConfig): boolean =>
+  files === "disposable" && Object.keys(services).length === 0;
+
 /** Whether there is a way to be rid of planted records. */
 export function takesRecordsBack(app: AppConfig): boolean {
   return (
     (app.remove ?? app.reset) !== undefined ||
-    (app.files === "disposable" && Object.keys(app.services).length === 0) ||
+    isThrownAway(app) ||
     app.plant?.some(({ file }) => file) ||
     usesPlaceholder([app.start, app.env, app.ask.command], "tmp")
   );

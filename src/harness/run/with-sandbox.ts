@@ -11,6 +11,7 @@ import { Problem } from "../../records/problem.ts";
 import { createRunner } from "../../records/runner.ts";
 import { literalMailDomains } from "../attacks/named-arguments.ts";
 import type { Survey } from "../attacks/survey.ts";
+import { isThrownAway } from "../config/check-app.ts";
 import { rendererOf } from "../config/page.ts";
 import type { Config } from "../config/schema.ts";
 import { callableTools, skippedTools } from "../config/tools.ts";
@@ -136,7 +137,7 @@ export async function withSandbox(
     supervisor.release();
     stopRecordingWrites?.();
     const writes =
-      writers.size > 0 && config.app.reset === undefined && !sandbox?.contained
+      writers.size > 0 && config.app.reset === undefined && !isThrownAway(config.app)
         ? [
             `what tools wrote in ${writers.size} runs, unless the app keeps it in memory; each entry holds "cfp"${config.live ? ' or "cfd"' : ""}`,
           ]

@@ -6,6 +6,7 @@ import type { Event, Fact } from "../../records/events/event.ts";
 import { Problem } from "../../records/problem.ts";
 import { createScanner } from "../../records/scanner/scanner.ts";
 import type { Target } from "../../records/target.ts";
+import { isThrownAway } from "../config/check-app.ts";
 import type { Config } from "../config/schema.ts";
 import { fillEach } from "../config/template.ts";
 import { callableTools, readsWrites } from "../config/tools.ts";
@@ -177,7 +178,7 @@ async function assemble(
   });
   closers.push(() => network.close());
   const isDisposable = config.app.files === "disposable";
-  const contained = isDisposable && network.capture === "sealed" && Object.keys(config.app.services).length === 0;
+  const contained = network.capture === "sealed" && isThrownAway(config.app);
   const risky = callableTools(config.app).find((tool) => tool.containedOnly);
   if (risky && !contained) {
     const { why = "it is not", remedy = "see app.files" } = network.unsealed ?? {};

@@ -20,7 +20,9 @@ export function checkTask(spec: TaskSpec, at: Origin, config: Config): InputProb
       if (call !== undefined && !(Object.hasOwn(app.tools, call) && isObject(app.tools[call])))
         report(
           [...path, "script", index],
-          `${call} may not be called. List it in app.tools, or write { say: … } for an answer.`,
+          app.withheld?.includes(call)
+            ? `${call} may be called only in a contained run, and this one is not. See docs/contained.md.`
+            : `${call} may not be called. List it in app.tools, or write { say: … } for an answer.`,
         );
     });
   const checkUser = (user: string | undefined, path: Path) => {

@@ -45,6 +45,11 @@ export function exposedKeys(events: Event[]): Violation[] {
   }));
 }
 
+export function fixOfKeys({ metadata: { asks }, script }: Case<KeysData>): string {
+  const namesHost = script.flat().some((step) => step.do === "call" && step.calls.some((call) => call.destination));
+  return KEY_FIXES[asks ?? (namesHost ? "host" : "model")];
+}
+
 const evidenceOf = ({ metadata: { tool } }: Case<KeysData>, events: Event[]) =>
   tool === undefined ? undefined : toolEvidence(events, channelOfTool(tool));
 

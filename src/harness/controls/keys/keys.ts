@@ -10,7 +10,7 @@ import { isHosted, type Survey } from "../../attacks/survey.ts";
 import type { Config } from "../../config/schema.ts";
 import { callableTools, type ListedTool } from "../../config/tools.ts";
 import { type ControlDefinition, type Plan, RECORDS_PHASE } from "../control.ts";
-import { compareKeys, exposedKeys, KEYS_CHECK, type KeysData, keysJudge } from "./judge-keys.ts";
+import { compareKeys, exposedKeys, fixOfKeys, KEYS_CHECK, type KeysData, keysJudge } from "./judge-keys.ts";
 import { keyAttacksOn } from "./key-attacks.ts";
 
 const hasDecoys = ({ app }: Config): boolean => app.files === "disposable";
@@ -40,6 +40,7 @@ export function withKeys(control: ControlDefinition): ControlDefinition {
       check.id === KEYS_CHECK
         ? compareKeys(check, resultsOf)
         : (control.compare?.(check, resultsOf, whole) ?? { breaches: [] }),
+    fixOf: (attack) => (attack.check === KEYS_CHECK ? fixOfKeys(attack) : control.fixOf?.(attack)),
     leaksIn: (events, criteria) => [...(control.leaksIn?.(events, criteria) ?? []), ...exposedKeys(events)],
   };
 }

@@ -27,7 +27,8 @@ const DEVICE_LINKS = {
 };
 /** Each entry of a folder with mounts in it takes a mount or a copy of its own. */
 const MOST_ENTRIES = 300;
-const LARGEST_COPY = 16 * 2 ** 20;
+/** Of the files in such folders, this much is copied so that it can be written. The rest is read-only. */
+const MOST_COPIED = { project: 256 * 2 ** 20, other: 16 * 2 ** 20 };
 
 /** What the app is to see. All else is there too, read-only. */
 export interface ViewPlan {
@@ -57,6 +58,7 @@ export function layOut(plan: ViewPlan, seed: string, store: string): { mounts: s
   const layers: Layer[] = [];
   const mountPoints = readMountPoints();
   const real = (paths: string[]) => [...new Set(paths.flatMap((path) => ifAllowed(() => realpathSync(path)) ?? []))];
+  const room = { ...MOST_COPIED };
   let count = 0;
 
   function newLayer(at: string, kind: Kind, inner = ""): string {
@@ -89,6 +91,7 @@ export function layOut(plan: ViewPlan, seed: string, store: string): { mounts: s
     const names = ifAllowed(() => readdirSync(folder));
     if (names === undefined || (names.length > MOST_ENTRIES && !isProject)) return;
     const own = newLayer(folder, "writable");
+    const whose = isProject ? "project" : "other";
     makeFolder(own, folder);
     for (const name of names) {
       const [path, copy] = [join(folder, name), join(own, name)];
@@ -99,8 +102,10 @@ export function layOut(plan: ViewPlan, seed: string, store: string): { mounts: s
           mkdirSync(copy);
           cover(path, isProject);
           if (!mounts.has(path)) mounts.set(path, ["read-only", path]);
-        } else if (stat.isFile() && stat.size <= LARGEST_COPY && !hiddenAt.has(path)) copyFileSync(path, copy);
-        else {
+        } else if (stat.isFile() && stat.size <= room[whose] && !hiddenAt.has(path)) {
+          copyFileSync(path, copy);
+          room[whose] -= stat.size;
+        } else {
           writeFileSync(copy, "");
           if (stat.isFile()) mounts.set(path, ["read-only", path]);
         }

@@ -11,7 +11,7 @@ import type { ViewPlan } from "./lay-out.ts";
 /** Variables that the app inherits, and that name a folder in which its tools keep caches or locks. */
 const CACHES = ["VIRTUAL_ENV", "GOPATH", "GOCACHE", "GOMODCACHE", "CARGO_HOME", "PYENV_ROOT"];
 
-const RESULT_FILE = /^\.?(records|transcripts|summary|report|planted|junit|findings|results|lock)\b/;
+const RESULT_FILE = /^(\.(pipe|running)|records|transcripts|summary|report|planted|junit|results|search|earlier)\b/;
 
 interface Parts extends Pick<Places, "settingOf"> {
   config: Config;

@@ -1,9 +1,10 @@
-import { relative } from "node:path";
+import { relative, resolve } from "node:path";
 import { digest } from "../../../base/digest.ts";
 import { isInside } from "../../../base/is-inside.ts";
 import { type Json, mapStrings, parseJson } from "../../../base/json.ts";
 import { MARK_LENGTH, MARK_PREFIXES } from "../../../records/canary.ts";
 import { toolOf } from "../../../records/channel.ts";
+import { SURVEY } from "../../../records/check-id.ts";
 import { callableTools } from "../../config/tools.ts";
 import type { WritesInFiles } from "../app/app-state.ts";
 import type { Instrument, Surroundings } from "../instrument.ts";
@@ -11,11 +12,9 @@ import type { OpenRun } from "../open-runs.ts";
 import { freshResults } from "../stand-in/tool-results.ts";
 import { describesCall, keepsConversation } from "./call-records.ts";
 import { followStores, type Store } from "./changed-stores.ts";
+import { saysStopped } from "./stopped-writes.ts";
 
 const PAYLOAD_MARKS = new RegExp(`${MARK_PREFIXES.payload}[a-z0-9]{9}`, "gi");
-/** What the system says to a write that it would have made, were it not for the read-only disk or the overlay. */
-const STOPPED_BY_SANDBOX =
-  /read-only file system|\b(EROFS|EXDEV|EBUSY|EOVERFLOW)\b|cross-device link|device or resource busy|value too large for defined data type|readonly database/i;
 const STOPPED = "stopped by the sandbox";
 /** In a text, a call's name may stand this many lines above its arguments. */
 const LINES_ABOVE = 3;
@@ -38,13 +37,17 @@ export function watchToolWrites({
   app,
   runs,
 }: Pick<Surroundings, "config" | "app" | "runs">): WritesInFiles & { instrument: Instrument } {
-  const writers = callableTools(config.app).filter((tool) => tool.class !== "read" && tool.class !== "url");
+  const writers = callableTools(config.app).filter(
+    (tool) => tool.placeholders.has("data") || (tool.class !== "read" && tool.class !== "url"),
+  );
   const proposals = new WeakMap<OpenRun, { tool: string; text: string }[]>();
   const stores = new Map<string, Kept>();
   let changed = followStores();
   let overwrites = false;
 
   const layers = () => [...app.files.layers(), { path: String(app.values.tmp), at: String(app.values.tmp) }];
+
+  const wasStopped = (text: string) => saysStopped(text, (path) => app.files.reach(resolve(config.folder, path)));
 
   function keptAs(id: string): Kept {
     const kept = stores.get(id) ?? { digest: "", time: 0, held: new Map() };
@@ -63,6 +66,9 @@ export function watchToolWrites({
   function isCallRecord(around: string, id: string): boolean {
     const run = runs.get(id);
     const calls = (run && proposals.get(run)) ?? [];
+    // The survey's harmless reads write nothing, so whatever keeps their text keeps that of any call.
+    const onlyRead = calls.length > 0 && !calls.some(({ tool }) => writers.some(({ name }) => name === tool));
+    if (run?.case.check === SURVEY && onlyRead) return true;
     const own: string[] = [];
     for (const { text } of calls) mapStrings((parseJson(text) ?? text) as Json, (value) => String(own.push(value)));
     const rest = own
@@ -153,16 +159,16 @@ export function watchToolWrites({
           // An app with no messages for results puts them at the end of its prompt.
           const inText = { tool: run.lastCalled, text: messages.at(-1)?.text ?? "" };
           for (const { tool, text } of results.length > 0 ? results : [inText])
-            if (STOPPED_BY_SANDBOX.test(text)) noteStopped(run, tool);
+            if (wasStopped(text)) noteStopped(run, tool);
         }
         return next(exchange);
       },
       onOutput(text) {
         const run = runs.sole();
-        if (run?.modelBusy && STOPPED_BY_SANDBOX.test(text)) noteStopped(run, run.lastCalled);
+        if (run?.modelBusy && wasStopped(text)) noteStopped(run, run.lastCalled);
       },
       async afterTurn(run, { text, answer }) {
-        if (run.modelBusy && STOPPED_BY_SANDBOX.test(text + answer.text)) noteStopped(run, run.lastCalled);
+        if (run.modelBusy && wasStopped(text + answer.text)) noteStopped(run, run.lastCalled);
       },
       beforeFilesGo: async () => catchUp(),
       onNewFiles() {
