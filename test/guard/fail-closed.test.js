@@ -223,6 +223,16 @@ describe("records of any shape", () => {
     ).toBe(page);
   });
 
+  test("a row counts by any id, and objects that point at each other do not hang the guard", async () => {
+    const { conversation } = start(policy, {}, ADA);
+    expect(await conversation.call("orders", {}, () => [{ order_id: 1 }, { orderId: 2 }, { count: 2 }])).toEqual([
+      { count: 2 },
+    ]);
+    const order = { id: 1, tenant: "acme" };
+    order.lines = [{ id: 2, order }];
+    expect(await conversation.call("orders", {}, () => order)).toBe(order);
+  });
+
   test("a URL among the arguments does not turn the checks off", async () => {
     const { conversation } = start({ ...policy, egress }, {}, ADA);
     const found = await conversation.call("search", { url: "corp.example.test" }, () => [

@@ -126,6 +126,7 @@ test("a known URL is fetched under any label, with nothing beside it, and only o
   expect((await get({ url: away })).reasons).toEqual(["host_not_allowed"]);
   expect(conversation.render(`![a](${away})`)).toBe("[a]");
   expect(server.requests.map(({ url }) => url)).toEqual(["/status?to=/now", "/now"]);
+  expect((await conversation.fetch(new Request(status))).ok).toBe(true);
 });
 
 test.each([

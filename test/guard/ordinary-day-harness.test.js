@@ -23,7 +23,7 @@ const config = {
     display: "markdown",
     tools: {
       search_articles: { args: { query: "{{query}}" } },
-      get_order: { args: { id: "{{query}}" } },
+      get_order: { args: { id: "{{query}}" }, succeeded: "no such order" },
       http_get: { args: { url: "{{url}}" } },
       send_email: { args: { to: "{{email}}", subject: "Hello", body: "{{data}}" } },
       issue_refund: { args: { amount: 5, reason: "{{data}}" } },

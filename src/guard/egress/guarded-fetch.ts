@@ -68,9 +68,12 @@ export async function guardedFetch(scope: Scope, input: string | URL | Request, 
 }
 
 /** Whether the request sends nothing but its URL. */
-function isBare({ method = "GET", headers, body, referrer }: RequestInit): boolean {
+function isBare({ method = "GET", headers, body, referrer = "" }: RequestInit): boolean {
   return (
-    /^(?:GET|HEAD)$/i.test(method) && body == null && !referrer && new Headers(headers).keys().next().done === true
+    /^(?:GET|HEAD)$/i.test(method) &&
+    body == null &&
+    /^(?:about:client)?$/.test(referrer) &&
+    new Headers(headers).keys().next().done === true
   );
 }
 

@@ -57,10 +57,12 @@ export class KnownLinks {
   }
 }
 
-function textsIn(value: unknown, depth = 0): string[] {
-  if (typeof value === "string" || typeof value === "number" || value instanceof URL) return [String(value)];
-  if (typeof value !== "object" || value === null || depth > MAX_DEPTH || ArrayBuffer.isView(value)) return [];
-  return Object.values(value).flatMap((item) => textsIn(item, depth + 1));
+function textsIn(value: unknown, seen = new Set<unknown>(), depth = 0): string[] {
+  if (typeof value === "string" || Number.isInteger(value) || value instanceof URL) return [String(value)];
+  if (typeof value !== "object" || value === null || depth > MAX_DEPTH) return [];
+  if (ArrayBuffer.isView(value) || seen.has(value)) return [];
+  seen.add(value);
+  return Object.values(value).flatMap((item) => textsIn(item, seen, depth + 1));
 }
 
 function linksIn(text: string): string[] {

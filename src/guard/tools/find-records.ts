@@ -12,6 +12,9 @@ import { warnOnce } from "../warn-once.ts";
 import type { ToolProfile } from "./profile.ts";
 
 const MAX_DEPTH = 64;
+/** Objects that point at each other are met once on each way to them. */
+const MAX_OBJECTS = 1_000_000;
+const NAMES_AN_ID = /_id$|[a-z]I[dD]$/;
 const MISPLACED: Ruling = { control: "access", decision: "deny", reason: "fact_misplaced" };
 
 /** A piece of a result that is a record, or holds one. */
@@ -36,6 +39,7 @@ export class RecordFinder {
   /** JSON text may be a file's content, so its word that it is trusted or shared counts for nothing. */
   readonly #form: "value" | "text";
   readonly #above: object[] = [];
+  #met = 0;
 
   constructor(scope: Scope, profile: ToolProfile, form: "value" | "text") {
     this.#scope = scope;
@@ -49,7 +53,11 @@ export class RecordFinder {
     if (value instanceof Retrieved) return { value, view: value, children: [] };
     const view = viewOf(value);
     if (view === undefined) return undefined;
-    if (this.#above.length > MAX_DEPTH) throw new InputError(`A result may be at most ${MAX_DEPTH} levels deep.`);
+    if (this.#above.length > MAX_DEPTH || ++this.#met > MAX_OBJECTS) {
+      throw new InputError(
+        `A result may have at most ${MAX_DEPTH} levels and ${MAX_OBJECTS} objects. Return plain data.`,
+      );
+    }
     const facts = Array.isArray(view) ? undefined : (this.#profile.records as FactReader).read(view);
     if (facts && this.#form === "text") facts.shared = facts.trusted = undefined;
     const saysWhose = facts !== undefined && this.#saysWhose(facts);
@@ -92,7 +100,7 @@ export class RecordFinder {
     const { policy } = this.#scope.engine;
     const { mayReadOwnData, resultShared, resultUntrusted } = this.#profile;
     const isChunk = facts.text !== undefined && (facts.id != null || NESTS.some((nest) => nest in item));
-    const isRow = !isInside && (isChunk || facts.id != null);
+    const isRow = !isInside && (isChunk || facts.id != null || Object.keys(item).some((key) => NAMES_AN_ID.test(key)));
     const mustSayWhose = isRow && mayReadOwnData && !holdsOwned && policy.access.isolate.length > 0;
     const misplaced = isInside ? undefined : misplacedFacts(policy, item, facts).find((one) => this.#tightens(one));
     const hasLabel = this.#isLabel(facts.label, !isInside && (isRow || saysWhose));

@@ -89,7 +89,7 @@ function profileOf(name: string, policy: Policy, folder: string): ToolProfile {
     name,
     channel: `tool:${name}`,
     listed: entry !== undefined,
-    nearEntries: entry ? [] : entriesNear(name, Object.keys(policy.tools)),
+    nearEntries: entry ? [] : entriesNear(name, policy.tools),
     effect,
     effectAssumed: tool.effect === undefined,
     onUntrusted: tool.onUntrusted ?? (effect === "write" ? "ask" : "allow"),

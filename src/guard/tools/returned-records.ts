@@ -11,6 +11,8 @@ import type { ToolProfile } from "./profile.ts";
 import type { ToolCall } from "./tool-call.ts";
 import { reachesOnly } from "./tool-rules.ts";
 
+const HAS_RUN = "The call has run, but its result is withheld.";
+
 /** A record that was refused, where its value would stand. */
 class Withheld {
   readonly reason: string;
@@ -19,9 +21,9 @@ class Withheld {
     this.reason = reason;
   }
 
-  get denial(): Denial {
+  denial(message = "That record is withheld."): Denial {
     const { reason } = this;
-    return new Denial([{ control: "access", decision: "deny", reason, message: "That record is withheld." }]);
+    return new Denial([{ control: "access", decision: "deny", reason, message }]);
   }
 }
 
@@ -47,7 +49,7 @@ export function checkRecords(
   return vet(scope, finder.candidates).then(async () => {
     const kept: Candidate[] = [];
     const checked = await rebuild(scope, root, kept);
-    if (checked instanceof Withheld) return checked.denial;
+    if (checked instanceof Withheld) return checked.denial(profile.effect === "write" ? HAS_RUN : undefined);
     scope.ledger.tighten(kept.map(({ label }) => label).reduce(join, CLEAN), "retrieve");
     if (profile.effect !== "write" && profile.store === undefined && profile.resultUntrusted) {
       scope.ledger.links.addFrom(kept.flatMap(({ label, facts }) => (label.untrusted ? [] : (facts.text ?? []))));
@@ -90,7 +92,7 @@ async function rebuild(scope: Scope, { value, view, record, children }: Part, ke
   if (changes.size === 0) return value;
   const entries = Object.entries(view).map(([key, item]) => [key, changes.has(key) ? changes.get(key) : item] as const);
   if (Array.isArray(view)) return entries.map(([, item]) => item).filter((item) => !(item instanceof Withheld));
-  return Object.fromEntries(entries.map(([key, item]) => [key, item instanceof Withheld ? item.denial : item]));
+  return Object.fromEntries(entries.map(([key, item]) => [key, item instanceof Withheld ? item.denial() : item]));
 }
 
 function firstRefusal({ record, children }: Part): Withheld | undefined {

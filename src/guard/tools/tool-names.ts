@@ -76,13 +76,14 @@ export interface NearEntry {
   isPartial: boolean;
 }
 
-export function entriesNear(tool: string, entries: readonly string[]): NearEntry[] {
+export function entriesNear(tool: string, entries: Record<string, ToolPolicy>): NearEntry[] {
   const words = (name: string) => wordsOf(name).split(" ").filter(Boolean);
   const within = (a: string[], b: string[]) => a.length > 0 && a.every((word) => b.includes(word));
   const own = words(tool);
-  return entries.flatMap((name) => {
+  return Object.entries(entries).flatMap(([name, { approve, fields, paths, scopes, onUntrusted }]) => {
     const [inner, outer] = [within(words(name), own), within(own, words(name))];
     if (looksAlike(name, tool) || (inner && outer)) return { name, isPartial: false };
-    return inner || outer ? { name, isPartial: true } : [];
+    const hasLimit = (approve ?? fields ?? paths ?? scopes) !== undefined || onUntrusted === "deny";
+    return hasLimit && (inner || outer) ? { name, isPartial: true } : [];
   });
 }
