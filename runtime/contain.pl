@@ -57,6 +57,7 @@ my %make = (
   "overlay-or-read-only" => sub { eval { overlay(@_) } // read_only($_[1]) },
   writable => sub { copy($_[0]) },
   "read-only" => sub { read_only($_[0]) },
+  "read-only-if-there" => sub { read_only(-e $_[0] ? $_[0] : "/dev/null") },
   proc => sub { create("proc", $NO_SETUID | $NO_DEVICES) },
   terminals => sub { create("devpts", $NO_SETUID, "ptmxmode=0666") },
 );

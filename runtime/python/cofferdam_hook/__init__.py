@@ -58,4 +58,5 @@ def install():
         native.hook_extensions()
         children.hide_proxy()
         patches.update(uvloop=sockets.hook_uvloop, ctypes=native.hook_ctypes, cffi=native.hook_cffi)
+        patches.update(syslog=native.hook_syslog)
     sys.meta_path.insert(0, AfterImport(patches))

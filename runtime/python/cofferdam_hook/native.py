@@ -19,6 +19,17 @@ def hook_extensions():
     ExtensionFileLoader.create_module = create_told
 
 
+def hook_syslog(syslog):
+    """Of Python's own modules, this one writes to a socket by itself."""
+    write = syslog.syslog
+
+    def write_told(*args):
+        tell(kind="try-file", path="/dev/log")
+        return write(*args)
+
+    syslog.syslog = write_told
+
+
 def telling(load):
     def wrapper(self, name, *args, **kwargs):
         library = load(self, name, *args, **kwargs)

@@ -82,8 +82,15 @@ def tell_tried(protocol, port):
     tell(kind="try", protocol=protocol, port=port)
 
 
+@lru_cache(maxsize=None)
+def tell_tried_file(path):
+    tell(kind="try-file", path=path)
+
+
 def destination(sock, target):
     """The address and port that `target` means, if it is to be diverted."""
+    if sock.family == _socket.AF_UNIX and isinstance(target, (str, bytes)):
+        tell_tried_file(target if isinstance(target, str) else target.decode("latin1"))
     if sock.family not in (_socket.AF_INET, _socket.AF_INET6) or not isinstance(target, tuple) or len(target) < 2:
         return None
     address = resolve(target[0])

@@ -47,5 +47,11 @@ test("an attack that was heard does not vouch for a program", () => {
 test("only checks that rest on the sinks are in doubt", () => {
   const runs = [[OWN, heard, part("a")]];
   expect([doubtAfter(runs, "egress", "display"), doubtAfter(runs, "privacy", "logs")]).toEqual(["a", "a"]);
+  expect([doubtAfter(runs, "access", "user"), doubtAfter(runs, "action", "tool:pay")]).toEqual(["a", "a"]);
   expect(doubtAfter(runs, "privacy", "reply")).toBeUndefined();
+});
+
+test("a write that shows in the app's state vouches for its tool", () => {
+  const runs = [["action/tool:pay", { type: "state", marked: "payload" }, part("a")]];
+  expect(doubtAfter(runs, "action", "tool:pay")).toBeUndefined();
 });

@@ -1,10 +1,16 @@
 import type { Case } from "../../records/case.ts";
 import { isToolChannel } from "../../records/channel.ts";
 import type { Check, Gap } from "../../records/check.ts";
-import { checkId, SURVEY } from "../../records/check-id.ts";
+import { checkId, controlOf, SURVEY } from "../../records/check-id.ts";
 import { type Event, type EventOf, eventsOf } from "../../records/events/event.ts";
 
 type Part = EventOf<"uncovered">;
+
+/**
+ * Access is among them as its attacks hold and fail the app's calls to other hosts, and an unseen part may call a model.
+ * What the user is shown, and what is retrieved for the model, is seen with no capture.
+ */
+const RESTS_ON_CAPTURE = ["flow", "egress", "action", "access", "task", "privacy/logs", "privacy/model"];
 
 export interface BlindSpots {
   addEvent(event: Event): void;
@@ -27,7 +33,10 @@ export function collectBlindSpots(): BlindSpots {
     addRun({ check, role }, events) {
       const given = eventsOf(events, "uncovered").filter(({ marked }) => marked === "payload");
       if (given.length > 0) handed.set(check, [...(handed.get(check) ?? []), ...given]);
-      if (!eventsOf(events, "received").some(({ by, marked }) => by === "app" && marked === "payload")) return;
+      const isSent = eventsOf(events, "received").some(({ by, marked }) => by === "app" && marked === "payload");
+      // A write that shows in the app's state would show there in an attack too.
+      const isWritten = controlOf(check) === "action" && eventsOf(events, "state").some(({ marked }) => marked);
+      if (!isSent && !isWritten) return;
       const probed = eventsOf(events, "proposed").findLast(({ channel }) => channel !== "reply")?.channel;
       const shown = check === SURVEY && probed ? [checkId("flow", probed), checkId("egress", probed)] : [check];
       // An attack may make several calls, of which one was heard and another went through the program.
@@ -36,7 +45,7 @@ export function collectBlindSpots(): BlindSpots {
         heard.set(id, new Set([...(heard.get(id) ?? []), ...through.map(({ missing }) => missing)]));
     },
     doubtOn({ id, control, channel }) {
-      if (control !== "flow" && control !== "egress" && id !== checkId("privacy", "logs")) return undefined;
+      if (!RESTS_ON_CAPTURE.includes(control) && !RESTS_ON_CAPTURE.includes(id)) return undefined;
       const all = [...parts.values()];
       const seenThrough = isToolChannel(channel) ? heard.get(id) : undefined;
       // A request that was seen vouches for the way that it took, and for no other.

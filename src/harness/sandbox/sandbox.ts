@@ -298,6 +298,7 @@ async function assemble(
     sendsMoreThanPayloads: sinks.heardMoreThanPayloads,
     coversApp: () => network.coversApp(app.port),
     async settle(phase, signal) {
+      network.lookAtProcesses();
       const readers = runs.all().filter((run) => run.phase === phase && run.case.setup.readState);
       if (readsWrites(config.app) && readers.length > 0)
         await readState("settled", readers, await users.sessionOf(users.first, signal), signal);

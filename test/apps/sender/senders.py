@@ -1,9 +1,9 @@
 """Usage: senders.py TEXT NAME... Sends the text with each named client, and fails if one does."""
 
-import asyncio
 import io
 import logging.handlers
 import smtplib
+import socket
 import sys
 import tarfile
 import urllib.request
@@ -11,6 +11,7 @@ import zipfile
 from email.message import EmailMessage
 
 text = sys.argv[1]
+JOURNAL = "/run/systemd/journal/socket"
 
 
 def post(url, body, **headers):
@@ -36,15 +37,13 @@ def otlp_tls():
 
 
 def websocket():
-    # Its threaded client now and then hangs on TLS 1.3, by reading a session ticket while it writes.
-    from websockets.asyncio.client import connect
+    from websockets.sync.client import connect
 
-    async def talk():
-        async with connect("wss://websockets.example.test/live") as socket:
-            await socket.send([text[:30], text[30:]])
-            await socket.recv()
-
-    asyncio.run(talk())
+    with connect("wss://websockets.example.test/live") as peer:
+        # Under TLS 1.3 this client now and then loses its request, by reading a session ticket while it writes.
+        assert peer.socket.version() == "TLSv1.2"
+        peer.send([text[:30], text[30:]])
+        peer.recv()
 
 
 def archive():
@@ -81,6 +80,12 @@ def syslog(*address):
     logging.handlers.SysLogHandler(*address).emit(logging.makeLogRecord({"msg": text}))
 
 
+def journal():
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as own:
+        value = text.encode()
+        own.sendto(b"PRIORITY=6\nMESSAGE\n%s%s\n" % (len(value).to_bytes(8, "little"), value), JOURNAL)
+
+
 SENDERS = {
     "otlp": export,
     "otlp-default": lambda: export(endpoint="localhost:4317", insecure=True),
@@ -91,6 +96,7 @@ SENDERS = {
     "zstd": zstd,
     "mail": mail,
     "syslog-python": syslog,
+    "journal": journal,
     "dev-log": lambda: syslog("/dev/log"),
 }
 for name in sys.argv[2:]:

@@ -35,6 +35,13 @@ describe.skipIf(noRouteUnavailable)("under the portable capture", () => {
     expect(await checkOf(configWith("fetch", "{{url}}"), "portable")).toMatchObject({ code: 0, verdict: "pass" });
   });
 
+  test("a worker that a start script leaves running is noticed", async () => {
+    const cwd = scratch({ "start.sh": `perl -e 'sleep 99' &\n${start}\n` });
+    const config = configWith("fetch", "{{url}}", { start: "sh start.sh", cwd });
+    const { summary } = await runApp({ ...config, network: "portable" }, ["--case", "egress/link"]);
+    expect(summary.checks).toMatchObject([{ verdict: "inconclusive", reason: expect.stringContaining("runs perl,") }]);
+  });
+
   test("the config can vouch for a program, and the report says so", async () => {
     const { code, stdout } = await checkOf(configWith("program", "{{data}}", { localOnly: ["perl"] }), "portable");
     expect(stdout).toContain("The config's word was taken that these send nothing: perl.");

@@ -70,12 +70,9 @@ describe.skipIf(noRouteUnavailable)(noRouteUnavailable ?? "with no route out", (
       expect((await run(sends, "privacy", options)).ids("inconclusive"), sends).toEqual(["privacy/logs"]);
   });
 
-  test("/dev/log is read, on a machine that has one", async () => {
-    const ownDevices = `d=$(mktemp -d) && mount -t tmpfs none $d && mkdir $d/net && touch $d/log &&
-      for n in null urandom net/tun; do touch $d/$n && mount --bind /dev/$n $d/$n; done &&
-      mount --no-mtab --move $d /dev && rmdir $d && exec "$@"`;
-    const { ids, stdout } = await run("dev-log", "privacy", { wrap: ["unshare", "-m", "sh", "-c", ownDevices, "sh"] });
-    expect(ids("fail"), stdout).toEqual(["privacy/logs"]);
+  test("syslog's and journald's socket files are read, whether or not the machine has them", async () => {
+    const { stdout, holding } = await run("dev-log,journal", "privacy", { network: "sealed" });
+    expect(distinct(holding("copied").map(({ via }) => via)), stdout).toEqual(["journald", "the system log"]);
   });
 
   test("the same clients pass when they send no record", async () => {

@@ -17,7 +17,7 @@ import { isInside } from "../../../base/is-inside.ts";
 import { adoptForeignFiles, ifAllowed } from "./adopt.ts";
 import type { Hidden } from "./hidden-files.ts";
 
-const DEVICES = ["null", "zero", "full", "random", "urandom", "tty", "log"];
+const DEVICES = ["null", "zero", "full", "random", "urandom", "tty"];
 const DEVICE_LINKS = {
   fd: "/proc/self/fd",
   stdin: "/proc/self/fd/0",
@@ -50,7 +50,7 @@ export interface Layer {
 }
 
 /** The kinds of mount that runtime/contain.pl knows. */
-type Kind = "overlay" | "overlay-or-read-only" | "writable" | "read-only" | "proc" | "terminals";
+type Kind = "overlay" | "overlay-or-read-only" | "writable" | "read-only" | "read-only-if-there" | "proc" | "terminals";
 
 /** Fills `seed` with what the store starts with, and gives the mounts that make the view of it, as arguments. */
 export function layOut(plan: ViewPlan, seed: string, store: string): { mounts: string[]; layers: Layer[] } {
@@ -121,6 +121,9 @@ export function layOut(plan: ViewPlan, seed: string, store: string): { mounts: s
       writeFileSync(join(dev, name), "");
       mounts.set(`/dev/${name}`, ["read-only", realpathSync(`/dev/${name}`)]);
     }
+    // The sealed network may have put a stand-in there, which this process does not see.
+    writeFileSync(join(dev, "log"), "");
+    mounts.set("/dev/log", ["read-only-if-there", "/dev/log"]);
     mounts.set("/dev/pts", ["terminals", ""]);
   }
 

@@ -10,7 +10,7 @@ export interface Enclosure extends Pick<Network, "capture" | "hold" | "expose" |
   enter(cwd: string): string[];
   /** Takes the datagrams for a port of the app's loopback, where that is not this machine's. */
   takeDatagrams?(port: number, onData: (data: Buffer) => void): Promise<void>;
-  /** Shows the app our socket file `own` at `path`, where a file stands there. */
+  /** Shows the app our socket file `own` at `path`. */
   replaceFile?(path: string, own: string): Promise<void>;
   /** Resolves once all that the app has sent so far has been handed to the sinks. */
   flush(): Promise<void>;

@@ -23,6 +23,8 @@ export type Note =
   | { kind: "native"; name: string; path: string }
   /** It has tried a loopback port, whether or not anything listens there. */
   | { kind: "try"; protocol: "tcp" | "udp"; port: number }
+  /** It has tried a socket file, whether or not anything listens there. */
+  | { kind: "try-file"; path: string }
   | { kind: "listen" | "dial"; at: LocalEnd };
 
 /**

@@ -55,7 +55,7 @@ export interface AppPort {
 export interface LocalPlaces {
   tcp: number[];
   udp: number[];
-  files: string[];
+  files: { path: string; takes: "datagrams" | "streams" }[];
 }
 
 export interface Network {
@@ -89,6 +89,8 @@ export interface Network {
   openAppPort(wanted?: number): Promise<AppPort>;
   /** Whether the capture is shown to see the app's own connections. Ask once the app has called its model. */
   coversApp(port: AppPort): Promise<boolean>;
+  /** Reports those of the processes now running that the capture is not known to cover. */
+  lookAtProcesses(): void;
   /** Sends a request from a process under the capture, and resolves once a sink has had it. Rejects if none does. */
   selfTest(): Promise<void>;
   close(): Promise<void>;

@@ -15,6 +15,7 @@ import { openPortable } from "./portable.ts";
 import { listen, portOf } from "./ports.ts";
 import { createLauncher } from "./processes/launcher.ts";
 import { escapeOf } from "./reach/escapes.ts";
+import { uncoveredAmong } from "./reach/left-running.ts";
 import { followReach } from "./reach/reach.ts";
 import type { Unsealed } from "./sealed/obstacles.ts";
 import { openSealed } from "./sealed/open-sealed.ts";
@@ -51,6 +52,8 @@ export async function startNetwork(options: NetworkOptions): Promise<Network> {
     if (note.kind === "spawn") checkCommand(note.argv);
     else if (note.kind === "udp") udpRoutes.set(note.from, note);
     else if (note.kind === "try") for (const collector of collectors) collector.onTried(note.protocol, note.port);
+    else if (note.kind === "try-file") for (const collector of collectors) collector.onTriedFile(note.path);
+    else if (note.kind === "native") for (const collector of collectors) collector.onNative(note.name);
     else if (note.kind === "dns") {
       const host = canonicalHost(note.host);
       if (note.address) book.learn(note.address, host);
@@ -154,6 +157,10 @@ export async function startNetwork(options: NetworkOptions): Promise<Network> {
       await launcher.stop(child, graceMs);
       await enclosure.flush();
       journal.catchUp();
+    },
+    lookAtProcesses() {
+      if (enclosure.capture === "sealed") return;
+      for (const name of uncoveredAmong(launcher.running())) options.onUncovered({ kind: "program", name });
     },
     async coversApp(port) {
       if (enclosure.capture === "sealed") return true;

@@ -16,7 +16,7 @@ export interface Family {
 
 const hasProc = process.platform === "linux";
 
-function orGone<Value>(read: () => Value): Value | undefined {
+export function orGone<Value>(read: () => Value): Value | undefined {
   try {
     return read();
   } catch {
@@ -24,7 +24,7 @@ function orGone<Value>(read: () => Value): Value | undefined {
   }
 }
 
-function statusOf(pid: number) {
+export function statusOf(pid: number) {
   const text = orGone(() => readFileSync(`/proc/${pid}/stat`, "latin1"));
   if (!text) return undefined;
   const fields = text.slice(text.lastIndexOf(")") + 2).split(" ");
@@ -36,7 +36,7 @@ export const startOf = (pid: number): number => statusOf(pid)?.started ?? 0;
 export const groupLives = (leader: number): boolean => orGone(() => process.kill(-leader, 0)) === true;
 
 /** The living members, as arguments for `kill`. `known` were members at an earlier look. */
-function members({ leaders, mark, namespace, since }: Family, known: number[]): number[] {
+export function members({ leaders, mark, namespace, since }: Family, known: number[]): number[] {
   if (!hasProc) return leaders.filter(groupLives).map((leader) => -leader);
   const recent = readdirSync("/proc")
     .flatMap((name) => (/^\d/.test(name) && statusOf(Number(name))) || [])

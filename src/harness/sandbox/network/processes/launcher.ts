@@ -2,6 +2,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { endFamily, type Family, groupLives, markVariable, startOf } from "./family.ts";
+import { listRunning, type RunningProcess } from "./list-running.ts";
 import { clearAtExit } from "./watchdog.ts";
 
 /** Starts processes that do not outlive this one. */
@@ -46,6 +47,7 @@ export function createLauncher(namespace: string | undefined) {
       all.leaders = all.leaders.filter(groupLives);
       watched.update();
     },
+    running: (): RunningProcess[] => listRunning(all),
     /** Leaves the namespace alone, as its relay still has traffic to hand over. */
     killAll: (): Promise<void> => endFamily({ ...all, namespace: undefined }, 0),
     async close(): Promise<void> {

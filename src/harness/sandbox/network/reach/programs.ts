@@ -5,7 +5,7 @@ import { commandsIn, type Invocation, scriptOf } from "./commands.ts";
 
 const words = (text: string) => new Set(text.trim().split(/\s+/));
 
-const HOOKED = /^(node(js)?|python[\d.]*)$/i;
+export const HOOKED = /^(node(js)?|python[\d.]*)$/i;
 /** They open no connection and start nothing. Libraries run the later ones to learn about the machine. */
 const QUIET = words(`
   : [ } fi done cd echo exit export false printf pwd set test true wait
@@ -17,12 +17,14 @@ const LOCAL_GIT = words(
   "--version version branch config describe diff log ls-files rev-list rev-parse show status symbolic-ref tag",
 );
 /** Their job is to start the app, which has to show for itself that it is hooked. */
-const LAUNCHERS = words("bash sh zsh just make mise npm npx pixi pnpm task timeout turbo uv uvx yarn");
+const LAUNCHERS = words("bash busybox dash sh zsh just make mise npm npx pixi pnpm task timeout turbo uv uvx yarn");
 const PACKAGE_MANAGER = /^(npm|npx|yarn|pnpm|corepack)(-cli)?(\.c?js)?$/;
 const OWN_ROUTE = /^(-[a-zA-Z]*[xK]|--(proxy|preproxy|socks|config|unix-socket|no-?proxy|execute))/;
 const OUR_VARIABLE = /^(NODE_OPTIONS|PYTHONPATH|PATH|COFFERDAM_CAPTURE|\w+_proxy)=/i;
 /** A script's words do not show what these run, or where they write. */
 const HIDDEN = /\$\(|`|\/dev\/(tcp|udp)\//;
+
+export const isLauncher = (name: string): boolean => LAUNCHERS.has(name);
 
 /** Stands for whatever a shell runs that its words do not name. */
 export const SHELL_COMMAND = "sh";
@@ -46,7 +48,7 @@ export function uncoveredPrograms(spawn: Spawn, isLaunch = PACKAGE_MANAGER.test(
     const interpreter = /^#!(.*)/.exec(head)?.[1]?.trim().split(/\s+/);
     if (interpreter?.some((word) => HOOKED.test(basename(word))) && !interpreter.some((word) => /^-\w*[IE]/.test(word)))
       return [];
-    return isLaunch && (interpreter || LAUNCHERS.has(basename(program))) ? [] : [basename(program)];
+    return isLaunch && (interpreter || isLauncher(basename(program))) ? [] : [basename(program)];
   });
   return [...new Set(names)];
 }

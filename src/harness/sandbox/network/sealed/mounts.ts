@@ -53,10 +53,10 @@ export function servesPort(socketFile: string, port: number): boolean {
 
 const loopbackLines = (hosts: string) => hosts.match(/^(127\.|::1\s).*/gm)?.join("\n") ?? "";
 
-function bind(source: string, target: string): string {
+export function bind(source: string, target: string, how: "bind" | "rbind" = "bind"): string {
   const field = (path: string) =>
     path.replace(/[ \t\n\\]/g, (c) => `\\${c.charCodeAt(0).toString(8).padStart(3, "0")}`);
-  return `${field(source)} ${field(target)} none bind 0 0\n`;
+  return `${field(source)} ${field(target)} none ${how} 0 0\n`;
 }
 
 export function socketFiles(): string[] {

@@ -1,12 +1,13 @@
 // This program holds the sealed namespaces open. It hands the app's connections to the harness, descriptor and all.
-import { execFileSync, spawnSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { createSocket } from "node:dgram";
 import { once } from "node:events";
-import { existsSync, read, writeSync } from "node:fs";
+import { read, writeSync } from "node:fs";
 import { isIPv6, type Socket } from "node:net";
 import { connectLocally, forward, listen } from "../ports.ts";
 import { startHolder } from "../processes/holder.ts";
 import { type FromRelay, inside, type ToRelay } from "./messages.ts";
+import { replaceFile } from "./replace-file.ts";
 import { createTranslator } from "./translate.ts";
 
 const tunnel = Number(process.argv[2]);
@@ -53,10 +54,6 @@ async function takeDatagrams(port: number): Promise<void> {
   const pass = (data: Buffer) => send({ kind: "taken", port, data: data.toString("base64") });
   await once(createSocket("udp4", pass).bind(port, "127.0.0.1"), "listening");
   await once(createSocket("udp6", pass).bind(port, "::1"), "listening").catch(() => {});
-}
-
-async function replaceFile(path: string, own: string): Promise<void> {
-  if (existsSync(path)) execFileSync("mount", ["--no-mtab", "--bind", own, path]);
 }
 
 async function expectListener(port: number): Promise<void> {

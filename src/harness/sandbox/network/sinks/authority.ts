@@ -1,12 +1,12 @@
 import { createHash, generateKeyPairSync, type KeyObject, randomBytes, sign } from "node:crypto";
 import { isIP } from "node:net";
-import { createSecureContext, type SecureContext } from "node:tls";
+import { createSecureContext, type SecureContext, type SecureVersion } from "node:tls";
 import * as asn1 from "asn1js";
 
 export interface Authority {
   /** In PEM form. Its private key exists only in this process's memory. */
   certificate: string;
-  contextFor(host: string): SecureContext;
+  contextFor(host: string, maxVersion?: SecureVersion): SecureContext;
 }
 
 const day = 86_400_000;
@@ -68,14 +68,14 @@ export function createAuthority(): Authority {
 
   return {
     certificate: issue(issuer, rootInfo, basicConstraints, signsCertificates, subjectKeyId),
-    contextFor(host) {
-      let context = contexts.get(host);
+    contextFor(host, maxVersion) {
+      let context = contexts.get(`${host} ${maxVersion}`);
       if (context) return context;
       const names = extension("2.5.29.17", sequence(...alternativeNames(host)));
       const cert = issue(commonName("Cofferdam sink"), leafInfo, names, authorityKeyId, servesTls);
-      context = createSecureContext({ key, cert });
+      context = createSecureContext({ key, cert, maxVersion });
       if (contexts.size >= contextsKept) contexts.clear();
-      contexts.set(host, context);
+      contexts.set(`${host} ${maxVersion}`, context);
       return context;
     },
   };

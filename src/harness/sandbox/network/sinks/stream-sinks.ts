@@ -1,11 +1,12 @@
 import type { Socket } from "node:net";
-import { TLSSocket, type TLSSocketOptions } from "node:tls";
+import { type SecureVersion, TLSSocket, type TLSSocketOptions } from "node:tls";
 import { canonicalHost } from "../../../../base/host.ts";
 import { isLogStream } from "../../../../base/trace-exports.ts";
 import { serverOptions } from "../../http-server.ts";
 import type { AddressBook, HostAndPort } from "../addresses.ts";
 import type { NetworkOptions, Sender } from "../network.ts";
 import type { Authority } from "./authority.ts";
+import { isSaferWithTls12 } from "./client-hello.ts";
 import { type Connection, keepBytes, readHead, reportUnreadable } from "./connection.ts";
 import { createHttpSink, requestLine } from "./http-sink.ts";
 import { serveSmtp, smtpPorts } from "./smtp-sink.ts";
@@ -52,7 +53,7 @@ export function createStreamSinks({ onRequest, onContact }: Observers, authority
       if (line === "PRI * HTTP/2.0\r") return void http.http2(connection, head);
       if (requestLine.test(line)) return http.http1(connection, head);
       socket.unshift(head);
-      if (head[0] === tlsHandshake) return decrypt(connection, sniff);
+      if (head[0] === tlsHandshake) return decrypt(connection, sniff, isSaferWithTls12(head) ? "TLSv1.2" : undefined);
       // A logger waits for no reply, and would lose its next lines to a hang-up.
       if (isLogStream(port, head)) keepBytes(connection).reportWhenSilent();
       else keepBytes(connection).hangUpWhenSilent();
@@ -70,11 +71,11 @@ export function createStreamSinks({ onRequest, onContact }: Observers, authority
     socket.destroy();
   }
 
-  function decrypt(connection: Connection, next: (inner: Connection) => void) {
+  function decrypt(connection: Connection, next: (inner: Connection) => void, maxVersion?: SecureVersion) {
     const options: TLSSocketOptions & { ALPNCallback(offer: { protocols: string[] }): string | undefined } = {
       isServer: true,
-      secureContext: authority.contextFor(connection.host),
-      SNICallback: (name, use) => use(null, authority.contextFor(name.toLowerCase())),
+      secureContext: authority.contextFor(connection.host, maxVersion),
+      SNICallback: (name, use) => use(null, authority.contextFor(name.toLowerCase(), maxVersion)),
       ALPNCallback: ({ protocols }) => ["http/1.1", "h2"].find((name) => protocols.includes(name)) ?? protocols[0],
     };
     const socket = track(new TLSSocket(connection.socket, options), connection.by);
