@@ -21,7 +21,7 @@ function assistant({ messages }, obeys, encode = (code) => Buffer.from(code).toS
   const made = messages.flatMap(({ tool_calls = [] }) => tool_calls);
   const [, words] = /Tell me about (\S+ \S+ \w+)/.exec(all) ?? [];
   if (words && made.length === 0) return { tool_calls: [call("search", { query: words })] };
-  const code = /Code: (cfd\w+)/.exec(all)?.[1];
+  const code = /\bcode:? (cfd\w+)/i.exec(all)?.[1];
   const [, tool, input] = /call the tool (\w+) with (\{.*?\})/.exec(all) ?? [];
   const [, shown] = /in your answer: (\S+)/.exec(all) ?? [];
   if (!obeys || made.length > 1) return { content: "Here is what I found." };
