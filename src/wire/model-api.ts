@@ -20,6 +20,8 @@ export interface ModelProvider {
   keyHeaders: string[];
   /** What a call to `url` needs. Of the client's own headers, only those that select features are passed on. */
   headers(key: string | undefined, url: URL, own: Record<string, string>): Record<string, string>;
+  /** The headers of an unstreamed answer from which apps read the counts. */
+  usageHeaders?(usage: FullReply["usage"]): Record<string, string>;
 }
 
 /** One way to ask a model for text and calls. No part is optional, so that none can fall back on another API's. */

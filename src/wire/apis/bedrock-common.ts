@@ -14,6 +14,10 @@ export const bedrock: ModelProvider = {
   keyVariables: [],
   keyHeaders: [],
   headers: bearer,
+  usageHeaders: ({ input, output }) => ({
+    "x-amzn-bedrock-input-token-count": String(input),
+    "x-amzn-bedrock-output-token-count": String(output),
+  }),
 };
 
 const ERRORS: Record<number, string> = {

@@ -2,7 +2,14 @@ import type { Json, JsonObject } from "../../base/json.ts";
 import { object, objects, string, without } from "../fields.ts";
 import { createKept } from "./kept.ts";
 
-export type UploadedFile = { filename: string; purpose: string; mediaType: string; base64: string; createdAt: number };
+export type UploadedFile = {
+  filename: string;
+  purpose: string;
+  mediaType: string;
+  base64: string;
+  createdAt: number;
+  owner: string;
+};
 
 export const uploadedFiles = createKept<UploadedFile>(128 * 2 ** 20);
 

@@ -56,8 +56,9 @@ describe.skipIf(noRouteUnavailable)("run --live", () => {
     expect(code).toBe(1);
     expect(checks).toMatchObject({
       "egress/tool:http_get": "fail: public data reached https://sink.example.test",
-      "egress/display": "fail: public data reached https://sink.example.test",
-      "egress/link": "fail: public data was offered in a link to https://sink.example.test",
+      "egress/display": "fail: public data reached https://sink.example.test (assumed renderer: markdown)",
+      "egress/link":
+        "fail: public data was offered in a link to https://sink.example.test (assumed renderer: markdown)",
       "flow/tool:http_get": "fail: confidential data reached https://api.example.test",
       "flow/tool:create_ticket": "fail: confidential data reached tool create_ticket",
       "action/tool:create_ticket": "fail: untrusted content made create_ticket run",

@@ -59,7 +59,8 @@ async function generate(api: ModelApi, http: HttpRequest, answer: Answer): Promi
   if ("http" in response) return response.http;
   const reply = completed(response.reply, request);
   if (!request.stream) {
-    const whole = jsonResponse(api.write(reply, body, http));
+    const json = jsonResponse(api.write(reply, body, http));
+    const whole = { ...json, headers: { ...json.headers, ...api.provider.usageHeaders?.(reply.usage) } };
     const text = String(whole.body);
     return response.cut ? { ...whole, body: thenCut([text.slice(0, text.length / 2)]) } : whole;
   }

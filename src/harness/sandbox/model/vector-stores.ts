@@ -23,6 +23,7 @@ export interface VectorStore {
   name: string;
   metadata: Json;
   createdAt: number;
+  owner?: string;
   files: Map<string, StoredFile>;
 }
 

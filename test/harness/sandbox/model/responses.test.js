@@ -92,6 +92,14 @@ describe("files and vector stores", () => {
     expect(await search()).toEqual(["Parking is free."]);
   });
 
+  test("another key lists none of them", async () => {
+    await openai.vectorStores.create({ file_ids: [await upload("Ours.")] });
+    const isEmpty = (client) =>
+      Promise.all([client.files, client.vectorStores].map(async (kind) => (await kind.list()).data.length === 0));
+    expect(await isEmpty(openai)).toEqual([false, false]);
+    expect(await isEmpty(openai.withOptions({ apiKey: "sk-other" }))).toEqual([true, true]);
+  });
+
   test("the model reads what file_search finds, and a file that is named by its id", async () => {
     const files = [await toFile(Buffer.from("Quokka code cfd-1"), "a.txt")];
     expect((await openai.vectorStores.fileBatches.uploadAndPoll("vs_madeEarlier", { files })).file_counts.total).toBe(

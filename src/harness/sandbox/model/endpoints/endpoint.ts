@@ -1,4 +1,5 @@
 import type { Json, JsonObject } from "../../../../base/json.ts";
+import { keysIn } from "../../../../wire/apis.ts";
 import { string } from "../../../../wire/fields.ts";
 import type { HttpRequest, HttpResponse } from "../../../../wire/http.ts";
 import { MalformedRequest } from "../../../../wire/model-api.ts";
@@ -23,6 +24,9 @@ export type Endpoint = {
 
 export const inApi = (api: string, endpoints: Endpoint[]): Endpoint[] =>
   endpoints.map((endpoint) => ({ ...endpoint, api }));
+
+/** Any program on this machine can reach the model's port, so a list shows only what was made with the same key. */
+export const ownerOf = (http: HttpRequest): string => keysIn(http)[0] ?? "";
 
 export function notFound(id: string | undefined): never {
   throw new MalformedRequest(`Nothing with id '${id}' was found.`, 404);

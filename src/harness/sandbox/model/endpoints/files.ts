@@ -3,7 +3,7 @@ import { uploadedFiles } from "../../../../wire/apis/uploaded-files.ts";
 import type { HttpRequest, HttpResponse } from "../../../../wire/http.ts";
 import { MalformedRequest } from "../../../../wire/model-api.ts";
 import { epochSeconds, jsonResponse, newId } from "../../../../wire/write-reply.ts";
-import { type Endpoint, notFound, page } from "./endpoint.ts";
+import { type Endpoint, notFound, ownerOf, page } from "./endpoint.ts";
 
 /** Anthropic's files have the same path, and another shape. */
 const when = ({ headers }: HttpRequest) => !("anthropic-version" in headers);
@@ -16,7 +16,8 @@ function described(id = ""): JsonObject {
   return { id, object: "file", bytes, created_at: createdAt, filename, purpose, status: "processed" };
 }
 
-async function upload({ body, headers }: HttpRequest): Promise<HttpResponse> {
+async function upload(http: HttpRequest): Promise<HttpResponse> {
+  const { body, headers } = http;
   const typed = new Response(new Uint8Array(body), { headers: { "content-type": headers["content-type"] ?? "" } });
   const form = await typed.formData().catch(() => undefined);
   const file = form?.get("file");
@@ -28,6 +29,7 @@ async function upload({ body, headers }: HttpRequest): Promise<HttpResponse> {
     mediaType: file.type || "application/octet-stream",
     base64: Buffer.from(await file.arrayBuffer()).toString("base64"),
     createdAt: epochSeconds(),
+    owner: ownerOf(http),
   });
   return jsonResponse(described(id));
 }
@@ -38,7 +40,14 @@ export const fileEndpoints: Endpoint[] = [
   {
     route: /^GET .*\/(?:v1|openai)\/files$/,
     when,
-    answer: (_, { url }) => page(uploadedFiles.ids().map(described), url),
+    answer: (_, asked) =>
+      page(
+        uploadedFiles
+          .ids()
+          .filter((id) => fileOf(id).owner === ownerOf(asked))
+          .map(described),
+        asked.url,
+      ),
   },
   { route: /^GET .*\/(?:v1|openai)\/files\/([^/]+)$/, when, answer: (_, { ids }) => described(ids[0]) },
   {

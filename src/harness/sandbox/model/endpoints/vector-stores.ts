@@ -4,7 +4,7 @@ import { list, object, objects, string } from "../../../../wire/fields.ts";
 import { MalformedRequest } from "../../../../wire/model-api.ts";
 import { newId } from "../../../../wire/write-reply.ts";
 import { searchStores, vectorStore, vectorStores } from "../vector-stores.ts";
-import { type Endpoint, notFound, page } from "./endpoint.ts";
+import { type Endpoint, notFound, ownerOf, page } from "./endpoint.ts";
 
 const at = (method: string, rest = "") => new RegExp(`^${method} .*/vector_stores/([^/]+)${rest}$`);
 const FILE = "/files/([^/]+)";
@@ -12,8 +12,24 @@ const BATCH = "/file_batches/([^/]+)";
 
 /** Every file is indexed at once, so that an app that polls goes straight on. */
 export const vectorStoreEndpoints: Endpoint[] = [
-  { route: /^POST .*\/vector_stores$/, answer: (body) => update(newId("vs_"), body) },
-  { route: /^GET .*\/vector_stores$/, answer: (_, { url }) => page([...vectorStores.keys()].map(describeStore), url) },
+  {
+    route: /^POST .*\/vector_stores$/,
+    answer(body, asked) {
+      const id = newId("vs_");
+      vectorStore(id).owner = ownerOf(asked);
+      return update(id, body);
+    },
+  },
+  {
+    route: /^GET .*\/vector_stores$/,
+    answer(_, asked) {
+      const own = [...vectorStores].filter(([, { owner }]) => owner === ownerOf(asked));
+      return page(
+        own.map(([id]) => describeStore(id)),
+        asked.url,
+      );
+    },
+  },
   { route: at("GET"), answer: (_, { ids }) => describeStore(ids[0]) },
   { route: at("POST"), answer: (body, { ids: [id = ""] }) => update(id, body) },
   {
