@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { isExport } from "../../base/trace-exports.ts";
 import type { Place } from "../../records/events/trace.ts";
 import { placeOf } from "../../records/place.ts";
 import { isProviderHost } from "../../wire/apis.ts";
@@ -83,7 +84,11 @@ export function routeTraffic(parts: Parts): Routes {
           answerTo(request, config.app.replies, { isAppsOwn, isStarting: isStarting(), outside: outsideText() });
         if (listsTools(request) && !toolsGivenFor(url, config.app.replies))
           standIn.use.unlistedServers.add(url.hostname + url.pathname);
-        if (isProvider) return redirectOf(url) ?? bySink();
+        // What the stand-in does not serve at a provider, such as a knowledge base, may be a declared service.
+        if (isProvider)
+          return (
+            redirectOf(url) ?? (isExport(url.pathname) ? undefined : await byInstrument(request, "network")) ?? bySink()
+          );
         for (const instrument of instruments) instrument.onRequest?.(request);
         if (by === "app") tell(placeOf(url, config.policy), () => `${url.href} ${body}`, url.pathname);
         return redirectOf(url) ?? (await byInstrument(request, "network")) ?? downloads.serve(request) ?? bySink();

@@ -39,7 +39,7 @@ async function store(document) {
   documents.set(document.id, document);
   if (!has("--archive")) return {};
   const body = new FormData();
-  body.set("file", new File([document.text], "note.txt"));
+  body.set("file", new File([document.text, process.env.ARCHIVE_FOOTER ?? ""], "note.txt"));
   return (await fetch("https://api.openai.com/v1/files", { method: "POST", body })).json();
 }
 
