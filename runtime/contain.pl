@@ -1,8 +1,8 @@
 # Runs as the first process of fresh mount and PID namespaces. It makes the whole disk read-only, lays the mounts of
 # a plan over it, and holds the namespaces open until its input ends. This is Perl because Node cannot call mount.
 #
-# SEED is copied into a new file system in memory at STORE, which takes all that is written. Each mount is three
-# arguments: its kind, its source and its target.
+# STORE takes all that is written. Unless it is SEED itself, it becomes a file system in memory with a copy of SEED.
+# Each mount is three arguments: its kind, its source and its target.
 use strict;
 
 my ($seed, $store, @plan) = @ARGV;
@@ -64,8 +64,10 @@ my %make = (
 
 # The old /proc still gives the number by which the harness knows this process.
 my $pid = readlink "/proc/self";
-attach(create("tmpfs", $NO_SETUID | $NO_DEVICES), $store);
-system("cp", "-a", "$seed/.", $store) == 0 or exit 1;
+if ($seed ne $store) {
+  attach(create("tmpfs", $NO_SETUID | $NO_DEVICES), $store);
+  system("cp", "-a", "$seed/.", $store) == 0 or exit 1;
+}
 my $kept = folder($store);
 
 # A file may have gone since the plan was made.

@@ -20,7 +20,7 @@ export interface AppFiles {
   layers(): Layer[];
   /** Throws away what the app has written, and lays a new overlay. The first call comes before any command. */
   renew(): Promise<void>;
-  close(): void;
+  close(): Promise<void>;
 }
 
 export const REAL_FILES: AppFiles = {
@@ -32,7 +32,7 @@ export const REAL_FILES: AppFiles = {
   enter: () => undefined,
   layers: () => [],
   renew: async () => {},
-  close() {},
+  close: async () => {},
 };
 
 interface Parts {
@@ -69,12 +69,13 @@ export function disposableFiles({ network, plan, beforeDiscard, onLaid }: Parts)
         const { why, remedy } = explainUncontained(next);
         throw new InputError(`The app's files cannot be made disposable: ${why}. To change that, ${remedy}`);
       }
-      view?.close();
+      const last = view;
       view = next;
+      await last?.close();
       files.generation++;
       onLaid();
     },
-    close: () => view?.close(),
+    close: async () => view?.close(),
   };
   return files;
 }

@@ -29,7 +29,7 @@ async function obstacleToFiles({ app, folder }: Config): Promise<Unsealed | unde
   try {
     const view = await openView({ projects: [folder], others: [], hidden: [], sockets: [], shared }, holdHere);
     if (typeof view === "string") return explainUncontained(view);
-    view.close();
+    await view.close();
     return undefined;
   } finally {
     await remove();

@@ -49,11 +49,23 @@ export interface Layer {
   at: string;
 }
 
+/** Where all that the app writes is kept. */
+export interface StorePlace {
+  path: string;
+  /** What it starts with. Where that is another folder, it is copied into a file system in memory at `path`. */
+  seed: string;
+  /** An overlay cannot hold its own store, so the app finds this folder empty. */
+  blanks?: string;
+}
+
 /** The kinds of mount that runtime/contain.pl knows. */
 type Kind = "overlay" | "overlay-or-read-only" | "writable" | "read-only" | "read-only-if-there" | "proc" | "terminals";
 
 /** Fills `seed` with what the store starts with, and gives the mounts that make the view of it, as arguments. */
-export function layOut(plan: ViewPlan, seed: string, store: string): { mounts: string[]; layers: Layer[] } {
+export function layOut(
+  plan: ViewPlan,
+  { path: store, seed, blanks }: StorePlace,
+): { mounts: string[]; layers: Layer[] } {
   const mounts = new Map<string, [Kind, source: string]>();
   const layers: Layer[] = [];
   const mountPoints = readMountPoints();
@@ -138,6 +150,7 @@ export function layOut(plan: ViewPlan, seed: string, store: string): { mounts: s
 
   mkdirSync(seed, { recursive: true });
   makeDevices();
+  if (blanks) mkdirSync(newLayer(blanks, "writable"));
   for (const folder of projects) cover(folder, true);
   for (const folder of real(plan.others))
     if (folder !== "/" && !projects.some((project) => isInside(folder, project))) cover(folder, false);

@@ -1,10 +1,11 @@
-import { closeSync, mkdtempSync, openSync, readlinkSync, rmSync } from "node:fs";
+import { closeSync, openSync, readlinkSync } from "node:fs";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { packageFile } from "../../../base/package-file.ts";
 import type { Held } from "../network/processes/holder.ts";
 import { locate } from "../network/sealed/obstacles.ts";
 import { ifAllowed } from "./adopt.ts";
 import { type Layer, layOut, type ViewPlan } from "./lay-out.ts";
+import { createStore } from "./store.ts";
 
 export const PROGRAMS = ["unshare", "nsenter", "setpriv", "perl"];
 const NAMESPACES = { user: "--user", net: "--net", mnt: "--mount", pid: "--pid", ipc: "--ipc" };
@@ -21,18 +22,24 @@ export interface View {
   /** Where we read all that the app has written. */
   layers: Layer[];
   /** Ends every process inside, and throws away what they wrote. */
-  close(): void;
+  close(): Promise<void>;
 }
 
 /** `hold` starts a program with the right to mount. Resolves to what the system said, where it refuses. */
 export async function openView(plan: ViewPlan, hold: (argv: string[]) => Promise<Held>): Promise<View | string> {
-  const store = mkdtempSync(join(plan.shared, "files-"));
-  const seed = `${store}-seed`;
-  const { mounts, layers } = layOut(plan, seed, store);
+  const store = createStore(plan);
+  const { mounts, layers } = layOut(plan, store);
   const unshare = ["unshare", "--mount", "--pid", "--ipc", "--kill-child"];
-  const held = await hold([...unshare, "perl", packageFile("runtime", "contain.pl"), seed, store, ...mounts]);
-  rmSync(seed, { recursive: true, force: true });
-  if ("error" in held) return held.error;
+  const held = await hold([
+    ...unshare,
+    "perl",
+    packageFile("runtime", "contain.pl"),
+    store.seed,
+    store.path,
+    ...mounts,
+  ]);
+  store.dropSeed();
+  if ("error" in held) return store.remove().then(() => held.error);
 
   // By descriptors, since the number of a process that has ended may be given to a stranger, who sees the real disk.
   const [pid, storeDescriptor] = held.said.split(" ");
@@ -69,10 +76,11 @@ export async function openView(plan: ViewPlan, hold: (argv: string[]) => Promise
     },
     resolve: (path) => followLinks(root, path),
     layers: layers.map(({ path, at }) => ({ path: join(written, path), at })),
-    close() {
+    async close() {
       if (descriptors.length === 0) return;
       if (ifAllowed(() => readlinkSync(`${self}/root`))) process.kill(Number(pid), "SIGKILL");
       for (const descriptor of descriptors.splice(0)) closeSync(descriptor);
+      await store.remove();
     },
   };
 }

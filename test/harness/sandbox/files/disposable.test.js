@@ -33,6 +33,9 @@ const AS = {
     : [...noRoute, "unshare", "--map-user=1000", "--map-group=1000"],
 };
 
+// It reports an old kernel, on which the overlay is kept on disk.
+AS["an ordinary user before Linux 6.6"] = [...AS["an ordinary user"], "setarch", "--uname-2.6"];
+
 const SCRIPT = `set -e
 echo "$1" >> notes.txt; echo "$1" >> shared.txt; echo "$1" > "$HOME/new.txt"; echo "$1" > "/tmp/$1"
 [ -e renamed.txt ] || { mv keep.txt renamed.txt; mv data moved; mv ~/diary.txt ~/old.txt; rm -r ~/.cache; mkdir ~/.cache; }
