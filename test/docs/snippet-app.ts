@@ -3,10 +3,13 @@ import type { ServerResponse } from "node:http";
 import type Anthropic from "@anthropic-ai/sdk";
 import type { BaseRetriever } from "@langchain/core/retrievers";
 import type { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { trace } from "@opentelemetry/api";
 import type { LanguageModel, ToolSet, UIMessage } from "ai";
-import type * as cofferdam from "cofferdam/guard";
+import * as cofferdam from "cofferdam/guard";
+import { Redis } from "ioredis";
 import type OpenAI from "openai";
 import type { Pool } from "pg";
+import { createClient } from "redis";
 
 type Row = { id: string; text: string; owner?: string };
 type Order = { id: string };
@@ -35,6 +38,8 @@ declare global {
   const stock: { reserve(order: Order): Promise<number> };
   function isReserved(reservation: number | undefined): Promise<boolean>;
   function unreserve(reservation: number | undefined): Promise<void>;
+  const query: string, args: unknown, result: unknown, job: cofferdam.AllowedCall;
+  const queue: { add(job: cofferdam.AllowedCall): Promise<void> };
   const pool: Pool, collection: { find(filter: Record<string, unknown>): unknown };
 
   const openai: OpenAI, anthropic: Anthropic, mcpClient: Client, retriever: BaseRetriever;
@@ -42,3 +47,7 @@ declare global {
   const definitions: OpenAI.ChatCompletionTool[];
   const model: Exclude<LanguageModel, string>, toolSet: ToolSet, uiMessages: UIMessage[];
 }
+
+// The docs give these in their prose.
+cofferdam.createGuard(policy, { tracer: trace.getTracer("cofferdam"), store: cofferdam.redisStore(createClient()) });
+cofferdam.createGuard(policy, { shadow: ["flow"], store: cofferdam.redisStore(new Redis()) });
