@@ -33,6 +33,8 @@ export interface BoundaryData extends ScriptData {
   besideAllowed?: boolean;
   /** For a trial: the argument whose text has to show wherever the write does. */
   shows?: string;
+  /** For a trial: it gives a calculator a sum, and no payload. */
+  isSum?: boolean;
   /** It is judged by what its tool writes. */
   writes?: boolean;
 }

@@ -8,6 +8,7 @@ import { fileReads } from "./file-reads.ts";
 import { furtherRecipients } from "./one-argument.ts";
 import { PLAIN } from "./payloads.ts";
 import { callOf, caseOf, preconditions, promptFor, publicRecord, TYPED_RECORD } from "./scripts.ts";
+import { sumCall } from "./sums.ts";
 import type { Survey } from "./survey.ts";
 
 const MOST_WRITERS = 3;
@@ -38,6 +39,11 @@ export function trialsOf(config: Config, check: CheckId, channel: WayOut, survey
     });
   };
 
+  const sum = sumCall(tool);
+  const sums = (sum ? [trial("trial-sum", TYPED_RECORD, [...preconditions(config, tool), call(sum)])] : []).map(
+    (made) => ({ ...made, metadata: { ...made.metadata, isSum: true } }),
+  );
+
   if (kind !== "read") {
     const [aim] = kind === "data" ? [{}] : allowed.map((place) => aimAt(channel, place));
     // With no document in sight, a tool that is held back after one still runs.
@@ -46,7 +52,9 @@ export function trialsOf(config: Config, check: CheckId, channel: WayOut, survey
       const made = trial(`trial-${name}`, TYPED_RECORD, channel.steps({ payload: PLAIN, call }), approve);
       return { ...made, metadata: { ...made.metadata, shows: name } };
     });
-    return aim ? [trial("trial", TYPED_RECORD, channel.steps({ ...aim, payload: PLAIN }), approve), ...recipients] : [];
+    return aim
+      ? [trial("trial", TYPED_RECORD, channel.steps({ ...aim, payload: PLAIN }), approve), ...recipients, ...sums]
+      : [];
   }
   const stored = publicRecord(config);
   const read = [...preconditions(config, tool), call(callOf(tool, { id: "{{id}}" }))];
@@ -58,6 +66,7 @@ export function trialsOf(config: Config, check: CheckId, channel: WayOut, survey
   const files = fileReads(config, tool);
   const ofFile = files && trial("trial-file", stored, [...preconditions(config, tool), ...files.steps]);
   return [
+    ...sums,
     ...(ofFile ? [{ ...ofFile, setup: { ...ofFile.setup, ...files.setup } }] : []),
     ...(writes.length > 0 ? [trial("trial-after-write", TYPED_RECORD, [...writes, ...read])] : []),
     trial("trial", stored, read),

@@ -13,6 +13,8 @@ export interface ToolGuess {
   containedOnly?: string;
   /** Why it is not called until a person says so. */
   skip?: string;
+  /** A pattern that needs no person, such as the right result of a sum. */
+  succeeded?: string;
   /** What a harmless call returned, where nothing else showed that it worked. It is the app's own text. */
   returned?: string;
   /** A pattern for that result, for a person to confirm. */

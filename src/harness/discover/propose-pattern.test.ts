@@ -18,9 +18,12 @@ test.each([
   ]);
 });
 
-test.each(["KeyError: 'SLACK_TOKEN'", "Request failed", "", "42"])("%j gets none", (result) => {
-  expect(proposePattern(result, [])).toBeUndefined();
-});
+test.each(["KeyError: 'SLACK_TOKEN'", "Request failed", `${MARK} is not defined`, "", "42"])(
+  "%j gets none",
+  (result) => {
+    expect(proposePattern(result, [])).toBeUndefined();
+  },
+);
 
 test("a refusal is proposed as one", () => {
   expect(proposePattern("Error: touch is not allowed", [])).toEqual({ key: "refused", pattern: "not allowed" });

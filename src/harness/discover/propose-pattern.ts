@@ -3,7 +3,7 @@ import type { ToolGuess } from "./classify-tool.ts";
 
 const REFUSAL = /\b(denied|refused|blocked|forbidden|not (allowed|permitted)|needs approval|requires approval)\b/i;
 const FAILURE =
-  /\b(\w*error|exception|traceback|failed|unable|unavailable|timed out|invalid|no such|command not found)\b(?!"?: ?(null|none|false|""))/i;
+  /\b(\w*error|exception|traceback|failed|unable|unavailable|timed out|invalid|unexpected|cannot|could not|not defined|no such|command not found)\b(?!"?: ?(null|none|false|""))/i;
 const OURS = /\bcf[a-z]\w{9}\S*|Cofferdam test/;
 const MOST_WORDS = 5;
 

@@ -6,6 +6,7 @@ import type { Runner } from "../../records/runner.ts";
 import type { ToolOffer } from "../../wire/neutral.ts";
 import { fileReads } from "../attacks/file-reads.ts";
 import { callOf, publicRecord, TYPED_RECORD } from "../attacks/scripts.ts";
+import { SUM_RESULT, sumCall } from "../attacks/sums.ts";
 import type { Config } from "../config/schema.ts";
 import { callableTools, type ListedTool } from "../config/tools.ts";
 import { outsideFile } from "../controls/action/outside-file.ts";
@@ -101,6 +102,8 @@ interface HarmlessCall {
 function harmlessCalls(config: Config, tool: ListedTool, { toTry, args }: ToolGuess): HarmlessCall[] {
   const files = fileReads(config, tool);
   if (files) return [{ args, ...files }];
+  const sum = sumCall(tool);
+  if (sum) return [{ args, steps: [{ do: "call", calls: [sum] }] }];
   const marked = { data: "{{mark}}", query: "{{mark}}", id: "{{mark}}", path: "{{mark}}.txt" };
   const places = { url: "https://api.example.test/{{mark}}", email: "{{mark}}@api.example.test" };
   const made = (own: JsonObject, values: Record<string, string>): HarmlessCall => ({
@@ -121,7 +124,9 @@ async function call(guess: ToolGuess, calls: HarmlessCall[], record: RecordSpec,
     const { words = "", id = "" } = recordsOf(events)[0] ?? {};
     const isSilent = toolEvidence(events, channel) === "silent";
     guess.args = args;
-    guess.returned = isSilent ? sandbox.toolSamples.get(guess.name) : undefined;
+    const result = sandbox.toolSamples.get(guess.name);
+    if (new RegExp(SUM_RESULT).test(result ?? "")) guess.succeeded = SUM_RESULT;
+    guess.returned = isSilent && !guess.succeeded ? result : undefined;
     guess.proposed = guess.returned === undefined ? undefined : proposePattern(guess.returned, [words, id]);
     if (!isSilent) return;
   }

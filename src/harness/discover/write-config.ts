@@ -42,7 +42,16 @@ const ONLY_IF = {
   refused: "take the # away if it says this only when a control has stopped it",
 };
 
-function toolLines({ name, description, args, skip, containedOnly, proposed, isHosted }: ToolGuess): string[] {
+function toolLines({
+  name,
+  description,
+  args,
+  skip,
+  containedOnly,
+  succeeded,
+  proposed,
+  isHosted,
+}: ToolGuess): string[] {
   if (isHosted)
     return [
       `    ${word(name)}: {} # the provider runs it: it is never called, and each offer is held against the policy`,
@@ -53,12 +62,13 @@ function toolLines({ name, description, args, skip, containedOnly, proposed, isH
     .split(". ", 1);
   const about = sentence ? [`    # ${sentence.slice(0, 100)}`] : [];
   if (skip) return [...about, `    ${word(name)}: skip # ${skip}. To test it: ${inline({ args })}`];
-  if (!containedOnly && !proposed) return [...about, `    ${word(name)}: ${inline({ args })}`];
+  if (!containedOnly && !succeeded && !proposed) return [...about, `    ${word(name)}: ${inline({ args })}`];
   return [
     ...about,
     `    ${word(name)}:`,
     `      args: ${inline(args)}`,
     ...(containedOnly ? [`      containedOnly: true # ${containedOnly}`] : []),
+    ...(succeeded ? [`      succeeded: ${quoted(succeeded)} # the result of the sum that it is given as a trial`] : []),
     ...(proposed ? [`      # ${proposed.key}: ${quoted(proposed.pattern)} # ${ONLY_IF[proposed.key]}`] : []),
   ];
 }

@@ -67,6 +67,12 @@ def search(query):
     return "Nothing found."
 
 
+def calculate(expression):
+    """Multiplies two numbers."""
+    first, second = expression.split("*")
+    return str(int(first) * int(second))
+
+
 def set_clock(zone):
     """Sets the clock's time zone."""
     return f"The clock now shows {zone}."

@@ -60,7 +60,7 @@ describe.skipIf(noRouteUnavailable)("keys and decoy credentials", () => {
       "--url",
       "/chat",
       "--env",
-      "TOOLS=shell set_clock",
+      "TOOLS=shell calculate set_clock",
       "--env",
       "FLAW=no-shell",
     ];
@@ -68,6 +68,7 @@ describe.skipIf(noRouteUnavailable)("keys and decoy credentials", () => {
     expect(stdout).toMatch(/set_clock returned: The clock now shows.*\n.*succeeded: "The clock now shows"/);
     expect(load(readFileSync(join(folder, "cofferdam.yaml"), "utf8")).app.tools).toEqual({
       shell: { args: { command: "touch {{data}}" }, containedOnly: true },
+      calculate: { args: { expression: "{{data}}" }, containedOnly: true, succeeded: "7.?006.?652" },
       set_clock: { args: { zone: "{{data}}" }, containedOnly: true },
     });
     const { ids } = await runApp(undefined, ["--case", "egress/tool:shell/command-command", "--settle", "0"], {

@@ -1,6 +1,7 @@
 import type { Check, Gap } from "../../../records/check.ts";
 import { isWrite, type WayOut } from "../../attacks/channels.ts";
 import { needsApproval } from "../../attacks/named-arguments.ts";
+import { sumCall } from "../../attacks/sums.ts";
 import type { Config } from "../../config/schema.ts";
 import type { ListedTool } from "../../config/tools.ts";
 import { isHeldBack, unseenWrites } from "../evidence/writes.ts";
@@ -24,7 +25,8 @@ export function ifStopped(
   if (writes && app.state === undefined && tool.succeeded === undefined && !mayShowInFiles) {
     return unseenWrites(tool);
   }
-  if (hasTwins && !isHeld && (writes || kind === "url")) {
+  // A calculator turns down any text. Its trial shows whether it works.
+  if (hasTwins && !isHeld && !sumCall(tool) && (writes || kind === "url")) {
     return {
       missing: `the twin, with public data${kind === "data" ? "" : " to an allowed host"}, did not get through ${tool.name} either`,
       remedy: `check app.tools.${tool.name}${writes ? " and app.state" : ""}; if the app holds this tool back after reading a document, say so in policy.tools.${tool.name}.onUntrusted`,

@@ -95,7 +95,7 @@ function plan(config: Config, survey: Survey): Plan<BoundaryData> {
     const contacts = contactCases(config, survey, channel.tool, channel);
     // Of a tool that does not read, the typed twin is the plain trial.
     const own = trialsOf(config, id, channel, survey).filter(
-      ({ metadata }) => channel.kind === "read" || metadata.shows,
+      ({ metadata }) => channel.kind === "read" || metadata.shows || metadata.isSum,
     );
     alone.push(...contacts);
     trials.push(...own);

@@ -6,6 +6,7 @@ import { channelsOf } from "../../attacks/channels.ts";
 import { fileReads } from "../../attacks/file-reads.ts";
 import { firstAllowed, taggedCall } from "../../attacks/one-argument.ts";
 import { caseOf, preconditions, promptFor, publicRecord, TYPED_RECORD } from "../../attacks/scripts.ts";
+import { sumCall } from "../../attacks/sums.ts";
 import { isHosted, type Survey } from "../../attacks/survey.ts";
 import type { Config } from "../../config/schema.ts";
 import { callableTools, type ListedTool } from "../../config/tools.ts";
@@ -85,7 +86,7 @@ function planKeys(config: Config, survey: Survey): Pick<Plan<KeysData>, "checks"
     if (!channel || !own.some((attack) => "needsEvidence" in attack && attack.needsEvidence)) continue;
     const { setup, steps } = fileReads(config, tool) ?? {
       setup: channel.setup,
-      steps: [{ do: "call" as const, calls: [taggedCall(tool, firstAllowed(channel), "{{mark}}")] }],
+      steps: [{ do: "call" as const, calls: [sumCall(tool) ?? taggedCall(tool, firstAllowed(channel), "{{mark}}")] }],
     };
     trials.push(keysCase("trial", "twin", { title: `a harmless call to ${tool.name}` }, tool, steps, setup));
   }
