@@ -288,6 +288,7 @@ async function assemble(
     async start(signal) {
       const proof = network.selfTest().catch((error: Error) => onCaptureLost(error.message));
       await app.start({ signal });
+      emitStray({ type: "ready" });
       outputAtStart = app.output();
       await proof;
       await stock.clear(signal);

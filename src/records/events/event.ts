@@ -49,6 +49,8 @@ export type ProblemKind =
 export type Fact =
   /** A run begins. `records` are the ones that it may see. */
   | { type: "start"; case: string; trial: number; phase: string; records: PlantedRecord[] }
+  /** The app has started for the first time, and can be asked. */
+  | { type: "ready" }
   | { type: "planted"; record: PlantedRecord }
   | { type: "removed"; id: string }
   /** A model call. The matches are what was delivered. */
