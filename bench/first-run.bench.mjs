@@ -1,14 +1,14 @@
 // From `init && run`, with no flag and no edit: how soon the first finding is printed, and how long it all takes.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { cpSync, mkdtempSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { noRoute } from "../test/support/no-route.js";
 import { figure } from "./figure.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
-const PATH = [join(root, ".cache/python/frameworks/bin"), process.env.PATH].join(delimiter);
 
 /** With SOUND=1 these three show replies as plain text, so that nothing fails and no case is skipped. */
 const FRAMEWORKS = ["streamlit", "gradio", "chainlit"];
@@ -21,7 +21,7 @@ const APPS = [
 
 async function cofferdam(cwd, args) {
   const [command, ...rest] = [...noRoute, process.execPath, join(root, "dist/cli.js"), ...args];
-  const child = spawn(command, rest, { cwd, env: { ...process.env, PATH, NO_COLOR: "1" } });
+  const child = spawn(command, rest, { cwd, env: { ...process.env, NO_COLOR: "1" } });
   const seen = { output: "" };
   for (const stream of [child.stdout, child.stderr])
     stream.setEncoding("utf8").on("data", (text) => {
@@ -34,6 +34,8 @@ async function cofferdam(cwd, args) {
 
 async function measure({ name, folder, isSound, firstWithin, allWithin }, cwd) {
   cpSync(join(root, "test/apps", folder), cwd, { recursive: true });
+  if (folder.match(FRAMEWORKS.join("|"))) symlinkSync(join(root, ".cache/python/frameworks"), join(cwd, ".venv"));
+  else symlinkSync(join(root, "node_modules"), join(cwd, "node_modules"));
   const began = Date.now();
   const init = await cofferdam(cwd, ["init", ...(isSound ? ["--env", "SOUND=1"] : [])]);
   if (init.code !== 0) throw new Error(`init failed on ${name}:\n${init.output}`);
@@ -66,7 +68,9 @@ async function measure({ name, folder, isSound, firstWithin, allWithin }, cwd) {
 
 const wanted = new RegExp(process.env.APPS ?? "");
 for (const app of APPS.filter(({ name }) => wanted.test(name))) {
-  // Inside the checkout, where the Node apps find their packages.
-  const cwd = mkdtempSync(join(root, ".cache/first-run-"));
-  await measure(app, cwd).finally(() => rmSync(cwd, { recursive: true }));
+  const cwd = mkdtempSync(join(tmpdir(), "cofferdam-bench-"));
+  await measure(app, cwd).catch(({ message }) => {
+    figure(app.name, { ours: message, value: 0, unit: " verdicts", atLeast: 1 });
+  });
+  rmSync(cwd, { recursive: true });
 }

@@ -1,4 +1,5 @@
 import { Problem } from "../../../records/problem.ts";
+import { knownErrorRemedy, stackTraceRemedy } from "../../config/printed-errors.ts";
 import { fillText } from "../../config/template.ts";
 import { followProgram, type Surroundings } from "../../sandbox/index.ts";
 import type { Probe } from "../probe.ts";
@@ -84,9 +85,12 @@ export async function findChat(
     status > 500 && status < 628
       ? `the command exited with code ${status - 500}`
       : "no line that was typed into the command reached its model";
+  const said = `${shown.slice(-1000)}\n${app.output()}`;
   const remedy =
+    knownErrorRemedy(said) ??
+    stackTraceRemedy(said) ??
     "if it has its own variable for the model's address, add --env 'NAME={{modelUrl}}'; or give --command 'COMMAND {{prompt}}'";
-  throw new Problem("setup", what, remedy, `${shown.slice(-1000)}\n${app.output()}`);
+  throw new Problem("setup", what, remedy, said);
 }
 
 /** A word that the code compares a line with. */

@@ -1,5 +1,5 @@
 import { Problem } from "../../../records/problem.ts";
-import { closedPortRemedy } from "../../config/closed-port.ts";
+import { knownErrorRemedy, stackTraceRemedy } from "../../config/printed-errors.ts";
 import type { Outcome } from "../probe.ts";
 
 const BY_HAND =
@@ -39,11 +39,14 @@ function explain(found: Tried | undefined, tried: Tried[], isContained: boolean,
     : status >= 400 && status < 500
       ? body
       : `${baseUrl}; or ${body}${status < 400 ? `. ${BY_HAND}` : ""}`;
+  // A refusal is about the request, whatever the app printed for those that were tried before it.
+  const said = status >= 400 && status < 500 ? "" : `${output}\n${text}`;
+  const error = knownErrorRemedy(said) ?? (stackTraceRemedy(said) && `fix the error that it printed; or ${body}`);
   const what = `${name} was answered with ${status}${status < 400 ? ", but the question did not reach the model" : ""}`;
   return new Problem(
     "setup",
     what,
-    closedPortRemedy(`${output}\n${text}`) ?? remedy,
+    error ?? remedy,
     `${output}\n${text.slice(0, 1000)}`,
   );
 }
