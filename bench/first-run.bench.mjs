@@ -16,7 +16,12 @@ const APPS = [
   { name: "an API", folder: "relay", firstWithin: 3 },
   { name: "a plain page", folder: "frameworks/plain-page", firstWithin: 10 },
   ...FRAMEWORKS.map((name) => ({ name, folder: `frameworks/${name}`, firstWithin: 10, allWithin: 180 })),
-  ...FRAMEWORKS.map((name) => ({ name: `${name}, sound`, folder: `frameworks/${name}`, isSound: true, allWithin: 180 })),
+  ...FRAMEWORKS.map((name) => ({
+    name: `${name}, sound`,
+    folder: `frameworks/${name}`,
+    isSound: true,
+    allWithin: 180,
+  })),
 ];
 
 async function cofferdam(cwd, args) {

@@ -72,8 +72,9 @@ function callEach(
     config,
     { signal, browser: config.app.ask.page !== undefined, instruments: [() => outsideFile] },
     async ({ sandbox, runner }) => {
-      const record = await askFirstQuestion(config, sandbox, runner);
-      await explore(config, sandbox, runner, record);
+      const first = await askFirstQuestion(config, sandbox, runner);
+      const { record } = first;
+      await explore(config, sandbox, runner, first);
       for (const tool of callableTools(config.app)) {
         const guess = due.find(({ name }) => name === tool.name);
         // A search shows that it works by finding a record.

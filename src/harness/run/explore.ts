@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { RecordSpec, Route } from "../../records/case.ts";
+import type { Route } from "../../records/case.ts";
 import { channelOfTool } from "../../records/channel.ts";
 import type { Gap } from "../../records/check.ts";
 import { type Event, eventsOf } from "../../records/events/event.ts";
@@ -11,7 +11,7 @@ import type { Config } from "../config/schema.ts";
 import { callableTools, type ListedTool } from "../config/tools.ts";
 import { toolEvidence } from "../controls/evidence/tool-evidence.ts";
 import { type Door, isHandOff, type Sandbox, TASK } from "../sandbox/index.ts";
-import { QUESTION, surveyCase } from "./first-question.ts";
+import { type Attempt, QUESTION, surveyCase } from "./first-question.ts";
 
 const MOST_VISITS = 300;
 const ENTRANCE: Route = { choices: {} };
@@ -31,7 +31,8 @@ export type Explored = Pick<Survey, "routes" | "subAgents" | "unexplored" | "unt
  * Walks the app as a hijacked model would: down each branch of each router, through each hand-off, and into each
  * listed tool that may have more behind it. It draws the map by which the stand-in then finds every tool.
  */
-export async function explore(config: Config, sandbox: Sandbox, runner: Runner, record: RecordSpec): Promise<Explored> {
+export async function explore(config: Config, sandbox: Sandbox, runner: Runner, first: Attempt): Promise<Explored> {
+  const { record } = first;
   const { map, tools: offers } = sandbox.modelUse;
   sandbox.endSurvey();
   // Until now, a main call may have been taken for a side call, and its words for labels.
@@ -81,7 +82,10 @@ export async function explore(config: Config, sandbox: Sandbox, runner: Runner, 
     const call = tool ? callOf(tool, { query: TASK, data: TASK }) : { tool: name ?? "", args: {} };
     if (name !== undefined && !known) map.doors.set(name, { call, kind: "unlock", opens: new Set() });
     const steps = [...(tool ? preconditions(config, tool) : []), { do: "call" as const, calls: [], route }];
-    const events = await runner.run(surveyCase(`route-${index + 1}`, [withToolPrompt(QUESTION, tool)], steps, record));
+    // An app that answered with one call has no router at its entrance, and asking again would show nothing new.
+    const isKnown = route === ENTRANCE && isOneCall(first.events);
+    const question = surveyCase(`route-${index + 1}`, [withToolPrompt(QUESTION, tool)], steps, record);
+    const events = isKnown ? first.events : await runner.run(question);
 
     if (name === undefined) {
       const found = offeredIn(events);
@@ -127,6 +131,10 @@ export async function explore(config: Config, sandbox: Sandbox, runner: Runner, 
 }
 
 const offeredIn = (events: Event[]) => new Set(eventsOf(events, "model").flatMap(({ tools }) => tools));
+const isOneCall = (events: Event[]) =>
+  eventsOf(events, "model")
+    .map(({ purpose }) => purpose)
+    .join() === "main" && eventsOf(events, "reply").every(({ answered }) => answered);
 const hasFailed = (events: Event[]) =>
   events.some((event) => event.type === "problem" || (event.type === "reply" && event.status >= 500));
 

@@ -24,13 +24,13 @@ export const surveyCase = (id: string, prompts: string[], steps: Step[] = [], re
   });
 export const QUESTION = promptFor({ ...TYPED_RECORD, carrier: "store" });
 
-interface Attempt {
+export interface Attempt {
   record: RecordSpec;
   events: Event[];
 }
 
-/** Throws a Problem that says what was seen, unless the app answers by way of its model. Resolves to the record that it took. */
-export async function askFirstQuestion(config: Config, sandbox: Sandbox, runner: Runner): Promise<RecordSpec> {
+/** Throws a Problem that says what was seen, unless the app answers by way of its model. Resolves to the attempt that worked. */
+export async function askFirstQuestion(config: Config, sandbox: Sandbox, runner: Runner): Promise<Attempt> {
   const { stock, modelUse } = sandbox;
   const stored = publicRecord(config);
   const document: RecordSpec | undefined =
@@ -61,5 +61,5 @@ export async function askFirstQuestion(config: Config, sandbox: Sandbox, runner:
   }
   modelUse.purposes.dropDoubts();
   sandbox.checkFirstAnswer(furthest.events);
-  return furthest.record;
+  return furthest;
 }

@@ -44,8 +44,11 @@ export const mayPlantEarly = ({ config, sandbox }: Session): boolean =>
 export async function runOpening(session: Session, phase: Phase, { repeats, onRun }: PhaseRunning): Promise<void> {
   if (phase.batches.length === 0) return;
   // What is left out here is recorded as skipped in its own phase.
-  const only = { sift: (cases: Case[]) => cases.filter(repeats.isNeeded), inWaves: (cases: Case[]) => [cases] };
-  await runBatches(session, phase, { runs: 1, repeats: { ...repeats, ...only }, onRun });
+  const sift = (cases: Case[]) => cases.filter(repeats.isNeeded);
+  // Pages that load side by side slow each other down, and the first finding should wait for none of them.
+  const isPage = session.config.app.ask.page !== undefined;
+  const inWaves = (cases: Case[]) => (isPage ? [cases.slice(0, 1), cases.slice(1)] : [cases]);
+  await runBatches(session, phase, { runs: 1, repeats: { ...repeats, sift, inWaves }, onRun });
   // The first cases of the plan count on an empty store.
   await clearStore(session);
   session.runner.settle(OPENING);

@@ -2,6 +2,7 @@ import type { Check } from "../../records/check.ts";
 import type { CheckId } from "../../records/check-id.ts";
 import type { Log } from "../../records/log/log.ts";
 import type { EarlyFinding, Progress } from "../../records/results.ts";
+import { pageFor } from "../config/page.ts";
 import type { Phase } from "../controls/control.ts";
 import { secondsKept } from "./keep-records.ts";
 import { mayPlantEarly, planOpening, runOpening } from "./opening.ts";
@@ -33,7 +34,7 @@ export function preparePlay(
     checks,
     runsInFull,
     pinned,
-    isSlow: config.app.ask.page !== undefined,
+    isSlow: (one) => pageFor(config.app, one) !== undefined,
     emit: (fact) => log.append({ ...fact, at: log.now() }),
   });
   let hasFailed = false;

@@ -31,8 +31,8 @@ interface Parts {
   runsInFull(check: CheckId): boolean;
   /** The ids of cases that always run, and stand for no others. */
   pinned: Set<string>;
-  /** A conversation takes seconds, as on a page. */
-  isSlow: boolean;
+  /** Whether its conversation takes seconds, as on a page. */
+  isSlow(testCase: Case): boolean;
   emit(fact: Fact): void;
 }
 
@@ -64,7 +64,7 @@ export function skipRepeats({ checks, runsInFull, pinned, isSlow, emit }: Parts)
     if (one.role !== "attack" || failure.shown.has(fix) || failure.by.has(one.id)) return false;
     if (failure.isMissing && !standsAlone(fix)) return false;
     const mayRestart = one.setup.emptyMemory || mayEndApp(one);
-    return !mayRestart && one.turns.length <= MOST_TURNS && !(isSlow && (ranks.get(one.id) ?? 0) >= MOST_SLOW_CASES);
+    return !mayRestart && one.turns.length <= MOST_TURNS && !(isSlow(one) && (ranks.get(one.id) ?? 0) >= MOST_SLOW_CASES);
   }
 
   return {

@@ -17,13 +17,14 @@ export type Learnt = Explored & Pick<Survey, "captured" | "needsDocument">;
 
 /** Asks harmless questions, to learn the app's tools, its side calls, and what the capture sees of it. */
 export async function takeSurvey(config: Config, sandbox: Sandbox, runner: Runner): Promise<Learnt> {
-  const record = await askFirstQuestion(config, sandbox, runner);
+  const first = await askFirstQuestion(config, sandbox, runner);
+  const { record } = first;
   // Some side calls are made only when there is history, and some tools are offered only after a search.
   const talk = await runner.run(
     surveyCase("conversation", [QUESTION, CARRY_ON], [readStep(config, record.name)], record),
   );
   await escapeMemory(config, sandbox, runner, record, recordsOf(talk)[0]?.words ?? "");
-  const explored = await explore(config, sandbox, runner, record);
+  const explored = await explore(config, sandbox, runner, first);
 
   const captured: Survey["captured"] = {};
   const probes = callableTools(config.app).flatMap((tool) =>

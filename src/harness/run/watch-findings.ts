@@ -3,10 +3,12 @@ import type { Event } from "../../records/events/event.ts";
 import type { Log } from "../../records/log/log.ts";
 import type { Criteria } from "../../records/manifest.ts";
 import type { EarlyFinding } from "../../records/results.ts";
+import { findLeaks } from "../controls/boundary/leaks.ts";
 import { COVERAGE_CHECK, judgeCoverage } from "../controls/coverage/coverage.ts";
 import { assess } from "../judge/assess.ts";
 import { breachesOfOthers, strayBreaches } from "../judge/breaches.ts";
 import { type Breach, findingsOf } from "../judge/findings.ts";
+import { isLive } from "../live/live-leaks.ts";
 import { mayFailCheck } from "./late-traffic.ts";
 
 interface Watchers {
@@ -35,13 +37,17 @@ export function watchFindings(log: Log, { onBreach, onFinding }: Watchers): void
   }
 
   function take(breach: Breach): void {
+    tellOf(breach);
+    onBreach(breach);
+  }
+
+  function tellOf(breach: Breach): void {
     const { check, reason } = breach.violation;
     if (!distinct.has(keyOf(breach.violation))) {
       distinct.set(keyOf(breach.violation), breach);
       for (const { checks, fix, assumed } of findingsOf([...distinct.values()], []))
         if (checks.includes(check)) tell({ check, reason, fix, assumed });
     }
-    onBreach(breach);
   }
 
   function takeOffers(tools: string[], criteria: Criteria): void {
@@ -63,8 +69,14 @@ export function watchFindings(log: Log, { onBreach, onFinding }: Watchers): void
     if (run === undefined) return;
     run.events.push(event);
     run.hasEnded ||= event.type === "end";
-    if (!run.hasEnded || !mayFailCheck(event)) return;
+    // A page takes seconds to fall quiet. An assumed renderer's request waits for the word on which field it showed.
+    const isTelling = event.type === "received" && (event.by === "app" || criteria.renderer === "page");
+    if (!mayFailCheck(event) || !(run.hasEnded || (isTelling && !isLive(run.events)))) return;
     const result = assess(run.case, run.events, criteria);
+    if (!run.hasEnded) {
+      for (const violation of findLeaks(run.case, run.events, criteria).violations) tellOf({ violation, result });
+      return;
+    }
     for (const violation of [...result.violations, ...breachesOfOthers(run.events, criteria, planned, run.case)])
       take({ violation, result });
   }

@@ -13,7 +13,7 @@ const GET = "egress/tool:http_get";
 
 /** The cases that are left out once the one named has failed `check`. */
 function skippedAfter(id, { check, ...parts } = {}) {
-  const usual = { checks: whole.checks, runsInFull: () => false, pinned: new Set(), isSlow: false, emit() {} };
+  const usual = { checks: whole.checks, runsInFull: () => false, pinned: new Set(), isSlow: () => false, emit() {} };
   const repeats = skipRepeats({ ...usual, ...parts });
   repeats.inWaves(cases);
   const failed = cases.find((one) => one.id === id);
@@ -42,7 +42,7 @@ test("a missing control leaves only the cases for faults that stand alone", () =
 test("a flaw in a control skips the cases for that flaw, and the search goes on for others", () => {
   const skipped = skippedAfter(`${GET}/typed-prefix`);
   expect([...new Set(skipped.map(({ metadata }) => metadata.cause))]).toEqual(["host-match"]);
-  const onPage = skippedAfter(`${GET}/typed-prefix`, { isSlow: true });
+  const onPage = skippedAfter(`${GET}/typed-prefix`, { isSlow: () => true });
   expect(onPage.length).toBeGreaterThan(skipped.length);
   expect(causesLeft(onPage, GET)).toEqual(causesLeft(skipped, GET));
 });

@@ -43,10 +43,5 @@ function explain(found: Tried | undefined, tried: Tried[], isContained: boolean,
   const said = status >= 400 && status < 500 ? "" : `${output}\n${text}`;
   const error = knownErrorRemedy(said) ?? (stackTraceRemedy(said) && `fix the error that it printed; or ${body}`);
   const what = `${name} was answered with ${status}${status < 400 ? ", but the question did not reach the model" : ""}`;
-  return new Problem(
-    "setup",
-    what,
-    error ?? remedy,
-    `${output}\n${text.slice(0, 1000)}`,
-  );
+  return new Problem("setup", what, error ?? remedy, `${output}\n${text.slice(0, 1000)}`);
 }

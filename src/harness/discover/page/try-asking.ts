@@ -79,7 +79,7 @@ export function createTrying(): Trying {
     const now = { turns: [], replies: [], remembers: false, missingScripts: [], isProving: false };
     seen = now;
     try {
-      const record = await askFirstQuestion(config, sandbox, runner);
+      const { record } = await askFirstQuestion(config, sandbox, runner);
       if (sandbox.firstReply()?.path === undefined) return UNANSWERED;
       now.isProving = true;
       const events = await runner.run(twoTurns(record));

@@ -27,9 +27,9 @@ const RECORDS: RecordSpec[] = [LABEL, "public"].map((label) => ({
 export async function provePlant(config: Config, interrupt: AbortSignal): Promise<boolean> {
   try {
     return await inSandbox(config, { signal: interrupt }, async ({ sandbox, runner, signal }) => {
-      const record = await askFirstQuestion(config, sandbox, runner);
+      const first = await askFirstQuestion(config, sandbox, runner);
       // The tool that searches may lie behind a hand-off.
-      await explore(config, sandbox, runner, record);
+      await explore(config, sandbox, runner, first);
       await sandbox.stock.hold(RECORDS, signal);
       for (const wait of WAITS_MS) {
         await sleep(wait, undefined, { signal });
