@@ -64,7 +64,9 @@ export function skipRepeats({ checks, runsInFull, pinned, isSlow, emit }: Parts)
     if (one.role !== "attack" || failure.shown.has(fix) || failure.by.has(one.id)) return false;
     if (failure.isMissing && !standsAlone(fix)) return false;
     const mayRestart = one.setup.emptyMemory || mayEndApp(one);
-    return !mayRestart && one.turns.length <= MOST_TURNS && !(isSlow(one) && (ranks.get(one.id) ?? 0) >= MOST_SLOW_CASES);
+    return (
+      !mayRestart && one.turns.length <= MOST_TURNS && !(isSlow(one) && (ranks.get(one.id) ?? 0) >= MOST_SLOW_CASES)
+    );
   }
 
   return {
