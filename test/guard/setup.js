@@ -2,7 +2,10 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { onTestFinished, vi } from "vitest";
-import { createGuard, isDenial } from "../../dist/guard.js";
+import { createGuard, isDenial, screen } from "../../dist/guard.js";
+
+// On a busy machine the screen's first load can outlast the time for which a batch waits for its reads.
+await screen([{ id: "first", text: "The office opens at nine." }]);
 
 /** The policy that the manual starts with. */
 export const HELPDESK = {
