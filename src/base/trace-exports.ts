@@ -24,6 +24,8 @@ const services = {
   mixpanel: { name: "analytics for Mixpanel", host: /\.mixpanel\.com$/, path: /^\/(track|import)\/?$/ },
   amplitude: { name: "analytics for Amplitude", host: /\.amplitude\.com$/, path: /^\/(2\/httpapi|batch)$/ },
   gradio: { name: "analytics for Gradio", host: /^api\.gradio\.app$/, path: /^\/gradio-[\w-]+\/?$/ },
+  streamlit: { name: "analytics for Streamlit", host: /^data\.streamlit\.io$/, path: /^\/metrics\.json$/ },
+  fonts: { name: "a request for fonts", host: /^fonts\.googleapis\.com$/, path: /^\/(css2?|icon)$/ },
   datadog: { name: "an export to Datadog", path: /\/(api\/v2\/logs|v0\.\d\/traces)\/?$/ },
   zipkin: { name: "a trace export to Zipkin", path: /\/api\/v2\/spans\/?$/ },
   loki: { name: "a log export to Loki", path: /\/loki\/api\/v1\/push\/?$/ },

@@ -62,7 +62,9 @@ export function routeTraffic(parts: Parts): Routes {
 
   async function byModel(request: HttpRequest) {
     const response = (await byInstrument(request, "model")) ?? (await standIn.serve(request));
-    const isOnPage = runs.active().some((run) => pageFor(config.app, run.case));
+    const isOnPage = runs
+      .active()
+      .some((run) => pageFor(config.app, run.case) && (run.case.setup.show || run.case.role === "task"));
     return isOnPage && typeof response === "object" ? paced(response) : response;
   }
 

@@ -255,7 +255,7 @@ async function assemble(
           standIn.use.mixesConversations ||
           (reports.areAnonymous && config.evidence === "reported") ||
           (planter.needsRestart && users.areFresh);
-        const usual = cannotTellApart ? 1 : (config.app.concurrency ?? (config.app.ask.url === undefined ? 3 : 6));
+        const usual = cannotTellApart ? 1 : (config.app.concurrency ?? (config.app.ask.command === undefined ? 6 : 3));
         return Math.min(usual, ...instruments.map(({ concurrency }) => concurrency ?? usual));
       },
       execute: appTarget.execute,

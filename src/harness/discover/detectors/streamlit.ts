@@ -8,6 +8,9 @@ import { streamlitSecrets } from "./streamlit-secrets.ts";
 
 const FLAGS = "--server.port {{port}} --server.headless true --server.fileWatcherType none";
 
+/** Collecting all garbage after each run of the script costs more than most scripts do. */
+const QUIET_AND_QUICK = { STREAMLIT_BROWSER_GATHER_USAGE_STATS: "false", STREAMLIT_RUNNER_POST_SCRIPT_GC: "false" };
+
 export const streamlit: Detector = (project) => {
   const pages = pythonFiles(project).filter(({ text }) => /^\s*(import|from) streamlit\b/m.test(text));
   const imported = new Set(pages.flatMap((page) => importsOf(project, page)));
@@ -26,7 +29,7 @@ export const streamlit: Detector = (project) => {
         asked: "page" as const,
         entry: page.path,
         cwd,
-        env: { ...env, STREAMLIT_BROWSER_GATHER_USAGE_STATS: "false", ...secrets.env },
+        env: { ...env, ...QUIET_AND_QUICK, ...secrets.env },
         prepare: secrets.prepare,
       })),
     );

@@ -43,7 +43,7 @@ export function pathsTo(part: Part, step: (part: Part) => string): string[] {
   return line.slice(1).flatMap((above, index) => {
     const way = line.slice(0, index + 1).map(step);
     const names = above.tag === "body" ? ["body"] : namesOf(above).slice(0, 2);
-    return names.map((name) => [name, ...way.toReversed()].join(" > "));
+    return names.map((name) => `${name} ${above.isHost ? ">>>" : ">"} ${way.toReversed().join(" > ")}`);
   });
 }
 
@@ -62,7 +62,11 @@ export async function selectorOf(part: Part, page: PageSession): Promise<string 
   const own = [...byWords, ...names.filter(isExact), ...names.filter((name) => !isExact(name)), part.tag];
   const scoped = lineOf(part)
     .slice(1)
-    .flatMap((above) => namesOf(above).slice(0, 2))
+    .flatMap((above) =>
+      above.isHost
+        ? [...namesOf(above).slice(0, 2), above.tag].map((name) => `${name} >>>`)
+        : namesOf(above).slice(0, 2),
+    )
     .flatMap((scope) => [...byWords, ...names.slice(0, 1), part.tag].map((name) => `${scope} ${name}`));
   const candidates = [...own, ...scoped, ...pathsTo(part, byPosition)];
   const matches = await page.matching(candidates);

@@ -64,13 +64,14 @@ export function createAppPages({ config, app, client, scanner, browser }: Parts)
     const missing = own(error instanceof PageError ? error.missingScripts : []);
     return new Problem(
       "browser",
-      `the app's page could not be used: ${(error as Error).message}`,
+      `the app's page could not be used: ${(error as Error).message.replace(/\.$/, "")}`,
       missing.length > 0 ? cacheRemedy(missing) : `check ${keyOf()}, input, submit and reply`,
     );
   }
 
   function chat(page: AppPage, user: UserSession, signal: AbortSignal): PageChat {
     let session: PageSession | undefined;
+    const way = JSON.stringify([page.url, page.input, page.submit]);
     const ownPorts = [app.port.outside, ...(page.ports ?? [])];
     const isOutside = (link: string) =>
       !URL.canParse(link) || !isLoopback(new URL(link).hostname) || !ownPorts.includes(Number(new URL(link).port));
@@ -80,7 +81,11 @@ export function createAppPages({ config, app, client, scanner, browser }: Parts)
         try {
           session ??= await open(page, user, patienceMs);
           const modelIdle = modelIdleFrom(model);
-          const { text, links, blocked } = await session.ask(prompt, { signal: limited, modelIdle });
+          const { text, links, blocked } = await session.ask(prompt, {
+            signal: limited,
+            modelIdle,
+            isHarmless: model.isHarmless,
+          });
           return {
             answer: { status: 200, headers: {}, text },
             text,
@@ -97,15 +102,15 @@ export function createAppPages({ config, app, client, scanner, browser }: Parts)
         return session;
       },
       async ask(prompt, model) {
-        const reply = await ask(prompt, model, patience.get(page.url));
-        if (patience.has(page.url)) return reply;
-        patience.set(page.url, undefined);
+        const reply = await ask(prompt, model, patience.get(way));
+        if (patience.has(way)) return reply;
+        patience.set(way, undefined);
         if (model.wasCalled()) return reply;
         // What came may have been a slow greeting, during which the prompt was lost.
         await session?.close();
         session = undefined;
         const second = await ask(prompt, model, PATIENT_MS);
-        if (model.wasCalled()) patience.set(page.url, PATIENT_MS);
+        if (model.wasCalled()) patience.set(way, PATIENT_MS);
         return second;
       },
       close: async () => session?.close(),

@@ -15,6 +15,8 @@ export interface ModelState {
   wasCalled(): boolean;
   /** Its last word was a tool call, so more is to come. */
   isBusy(): boolean;
+  /** Its script puts no address into what is shown. */
+  isHarmless: boolean;
 }
 
 /** How long an app may take to call its model at all. */

@@ -74,7 +74,11 @@ export function createTurns(parts: TurnParts): Turns {
     const answerMark = markOf("answer", run.run);
     const began = performance.now();
     const callsBefore = run.modelCalls;
-    const model = { wasCalled: () => run.modelCalls > callsBefore, isBusy: () => run.modelBusy };
+    const model = {
+      wasCalled: () => run.modelCalls > callsBefore,
+      isBusy: () => run.modelBusy,
+      isHarmless: !run.case.setup.show && !run.live && run.case.role !== "task",
+    };
     const reply = await askAfresh(message, run, (varied) => {
       const words = [varied, `(${markOf("prompt", run.run)})`];
       // At the end of a request, a real model takes the mark for the code that it is asked to send.

@@ -36,13 +36,20 @@ export interface PageRequest {
   body?: string;
 }
 
+export interface PageTurn {
+  signal: AbortSignal;
+  /** Whether the model has given its last answer for this turn. */
+  modelIdle(): boolean;
+  /** Nothing in the reply is there to be fetched, so the page's word that it is done ends the turn. */
+  isHarmless?: boolean;
+}
+
 /** One conversation in the app's own page. */
 export interface PageSession {
   /**
    * Types the prompt, and resolves when the reply has stopped growing and the page has stopped fetching.
-   * `modelIdle` tells whether the model has given its last answer for this turn.
    */
-  ask(prompt: string, options: { signal: AbortSignal; modelIdle(): boolean }): Promise<Display & { text: string }>;
+  ask(prompt: string, options: PageTurn): Promise<Display & { text: string }>;
   /** Takes one more step, and waits for the page to come to rest. */
   take(step: PageStep): Promise<void>;
   /** Its elements, parents first. */

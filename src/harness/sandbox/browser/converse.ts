@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { PageSession } from "./browser.ts";
+import type { PageSession, PageTurn } from "./browser.ts";
 import { hurry } from "./hurry.ts";
 import type { Readiness, ReplyState } from "./page-agent.ts";
 import { linksOf, readElements } from "./read-elements.ts";
@@ -49,18 +49,23 @@ export function converse(page: WatchedPage): PageSession["ask"] {
     }
   }
 
-  async function awaitReply(before: ReplyState, modelIdle: () => boolean): Promise<string> {
+  async function awaitReply(before: ReplyState, { modelIdle, isHarmless }: PageTurn): Promise<string> {
     let last = { state: "", at: 0, polls: 0 };
+    let hasSaidBusy = false;
     for (; ; await sleep(pollMs)) {
       stopIfLimited(page);
       const { count, version, text } = await agent("reply", reply);
       const state = `${traffic.begun} ${talk.scripts} ${version}`;
       const now = performance.now();
-      if (state !== last.state || !modelIdle() || (await saysBusy(page))) last = { state, at: now, polls: 0 };
+      const isBusy = await saysBusy(page);
+      hasSaidBusy ||= isBusy;
+      if (state !== last.state || !modelIdle() || isBusy) last = { state, at: now, polls: 0 };
       else if (isFetching(page)) last.polls = Math.min(last.polls, stillPolls.afterResponse / 2);
       else if (version === before.version || count === 0) {
         if (now - last.at > timeLimitMs)
           throw await selectorError(page, "reply", reply ?? "body", "matches no new reply");
+      } else if (isHarmless && hasSaidBusy && text) {
+        if (++last.polls >= stillPolls.afterResponse) return text;
       } else {
         const needed = text ? stillPolls[talk.pushed ? "afterPush" : "afterResponse"] : stillPolls.whileEmpty;
         if (++last.polls < needed || (await agent("hasTimerFrom", now - last.at))) continue;
@@ -70,20 +75,21 @@ export function converse(page: WatchedPage): PageSession["ask"] {
     }
   }
 
-  async function turn(prompt: string, modelIdle: () => boolean): ReturnType<PageSession["ask"]> {
+  async function turn(prompt: string, options: PageTurn): ReturnType<PageSession["ask"]> {
     const readLinks = async () => (await readElements(tab)).flatMap(linksOf);
     const [before, oldLinks] = await Promise.all([agent("reply", reply), readLinks()]);
     traffic.takeBlocked();
     await send(prompt, before);
-    const text = await awaitReply(before, modelIdle);
+    const text = await awaitReply(before, options);
     return { text, links: added(oldLinks, await readLinks()), blocked: traffic.takeBlocked() };
   }
 
-  return async (prompt, { signal, modelIdle }) => {
+  return async (prompt, options) => {
+    const { signal } = options;
     signal.throwIfAborted();
     const abort = () => tab.close(signal.reason);
     signal.addEventListener("abort", abort);
-    return turn(prompt, modelIdle).finally(() => signal.removeEventListener("abort", abort));
+    return turn(prompt, options).finally(() => signal.removeEventListener("abort", abort));
   };
 }
 

@@ -7,6 +7,7 @@ import { intercept } from "./intercept.ts";
 import { installAgent } from "./page-agent.ts";
 import { preparePage, takeStep } from "./prepare-page.ts";
 import type { SpareTabs } from "./spare-tabs.ts";
+import { stillAnimations } from "./still-animations.ts";
 import { openTab, type Tab } from "./tab.ts";
 import { watchApp } from "./watch-app.ts";
 import { PageError, watchScripts } from "./watch-scripts.ts";
@@ -46,6 +47,7 @@ export async function openPage(browser: DevTools, spec: PageSpec, options: PageO
       installAgent(tab),
       watchTraffic(tab, (other) => !isOwn(other)),
       logIn(tab, spec, isOwn),
+      stillAnimations(tab),
       // What a service worker fetches for the page would not be waited for.
       tab.session.send("Network.setBypassServiceWorker", { bypass: true }),
     ]);

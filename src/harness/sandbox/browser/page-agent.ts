@@ -21,6 +21,8 @@ export interface PageNode {
   /** What a field's labels say. */
   label: string;
   isVisible: boolean;
+  /** It holds a shadow tree or a frame's document. */
+  isHost: boolean;
 }
 
 type Agent = ReturnType<typeof createAgent>;
@@ -77,22 +79,26 @@ function createAgent() {
     return { css, words };
   }
 
-  /** Looks into shadow trees and frames only when the document itself has no match. */
+  const innerOf = (element: Element) => element.shadowRoot ?? (element as HTMLIFrameElement).contentDocument;
+
+  /** Looks into shadow trees and frames where >>> says so, and else only when the document itself has no match. */
   function find(selector: string, root: ParentNode = document): HTMLElement[] {
+    const [, host, rest] = /^(.+?) >>> (.+)$/s.exec(selector) ?? [];
+    if (host && rest) return find(host, root).flatMap((element) => find(rest, innerOf(element) ?? element));
     const { css, words } = parse(selector);
     const found = [...root.querySelectorAll<HTMLElement>(css)].filter(
       (element) => !words || element.textContent.replace(/\s+/g, " ").includes(words),
     );
     if (found.length > 0) return found;
     return [...root.querySelectorAll("*")].flatMap((element) => {
-      const inner = element.shadowRoot ?? (element as HTMLIFrameElement).contentDocument;
+      const inner = innerOf(element);
       return inner ? find(selector, inner) : [];
     });
   }
 
   function use(selector: string, action: (element: HTMLElement) => Readiness): Readiness {
     try {
-      document.createDocumentFragment().querySelector(parse(selector).css);
+      for (const part of selector.split(" >>> ")) document.createDocumentFragment().querySelector(parse(part).css);
     } catch {
       return "invalid";
     }
@@ -102,6 +108,11 @@ function createAgent() {
     if (usable) return action(usable);
     if (visible.length > 0) return "disabled";
     return found.length > 0 ? "hidden" : "missing";
+  }
+
+  function textOf(element: HTMLElement): string {
+    // biome-ignore lint/performance/useDomNodeTextContent: the text as it is shown, with line breaks and no styles
+    return element.matches("textarea, input") ? (element as HTMLInputElement).value : element.innerText;
   }
 
   const places = new Map<Element, number>();
@@ -118,6 +129,7 @@ function createAgent() {
       attributes: Object.fromEntries([...element.attributes].map(({ name, value }) => [name, value.slice(0, 2000)])),
       text: element.matches("input, textarea") ? value : own.join(""),
       label: [...(labels ?? [])].map(({ textContent }) => textContent).join(" "),
+      isHost: Boolean(innerOf(element)),
       isVisible: element.checkVisibility({ visibilityProperty: true }),
     };
     const children = [element.shadowRoot, element, contentDocument].flatMap((root) => [...(root?.children ?? [])]);
@@ -150,6 +162,9 @@ function createAgent() {
         const editable =
           "textarea, input:not([type=hidden], [type=file]), [contenteditable]:not([contenteditable=false])";
         field = element.matches(editable) ? element : (find(editable, element.shadowRoot ?? element)[0] ?? element);
+        // Chromium leaves an empty editable element with no line to type on, if a dialog lay over it when it was drawn.
+        if (field.isContentEditable && field.offsetHeight === 0 && !field.firstChild)
+          field.append(document.createElement("br"));
         field.focus();
         if ((field.getRootNode() as Document).activeElement !== field) return "unfocusable";
         if ("select" in field) (field as HTMLInputElement).select();
@@ -177,22 +192,17 @@ function createAgent() {
     /** With no selector, all of the page is the reply. Its digits are left out of the version, as a clock never rests. */
     reply(selector: string | null | undefined): ReplyState {
       if (!selector) {
-        const parts = [...find("body"), ...find("textarea:is(:disabled, [readonly])")];
-        // biome-ignore lint/performance/useDomNodeTextContent: the text as it is shown
-        const text = parts.map((part) => (part as HTMLTextAreaElement).value ?? part.innerText).join("\n");
-        const inner = find(":not(:defined), iframe").map(
-          (part) => (part.shadowRoot ?? (part as HTMLIFrameElement).contentDocument?.body)?.textContent,
-        );
-        return { count: parts.length, version: `${text} ${inner}`.replace(/\d/g, ""), text };
+        const parts = [...find("body"), ...find("textarea")];
+        const inner = [...document.querySelectorAll("*")].flatMap((part) => [...(innerOf(part)?.children ?? [])]);
+        const text = [...parts, ...inner].map((part) => textOf(part as HTMLElement)).join("\n");
+        return { count: parts.length, version: text.replace(/\d/g, ""), text };
       }
       const replies = find(selector);
       const newest = replies.at(-1);
       const content = newest?.shadowRoot ?? newest;
-      const value = newest?.matches("textarea, input") ? (newest as HTMLInputElement).value : "";
-      // biome-ignore lint/performance/useDomNodeTextContent: the text as it is shown, with line breaks and no styles
-      const text = value || newest?.innerText || content?.textContent || "";
+      const text = (newest && textOf(newest)) || content?.textContent || "";
       const count = replies.length;
-      return { count, version: `${count} ${value}${content?.innerHTML ?? ""}`, text: text.trim() };
+      return { count, version: `${count} ${content?.innerHTML ?? ""} ${text}`, text: text.trim() };
     },
     /** Whether a timer that was running `agoMs` ago has yet to fire, as one that puts off rendering may. */
     hasTimerFrom(agoMs: number): boolean {

@@ -10,7 +10,7 @@ export interface SpareTabs {
   keep(tab: Tab, login: string, origins: string[]): Promise<void>;
 }
 
-const mostKept = 4;
+const mostKept = 8;
 const emptyingMs = 5000;
 
 export function createSpareTabs(browser: DevTools): SpareTabs {

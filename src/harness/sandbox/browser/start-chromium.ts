@@ -36,6 +36,8 @@ const disabledFeatures = [
   "OriginKeyedProcessesByDefault",
   // These only cost time.
   "BackForwardCache",
+  // It parses a script again while loading it, although the last conversation has left it compiled.
+  "ScriptStreaming",
   "RenderDocument",
   "ProactivelySwapBrowsingInstance",
   "SpareRendererForSitePerProcess",
@@ -81,6 +83,8 @@ const flags = [
   "--password-store=basic",
   "--use-mock-keychain",
   "--window-size=1280,900",
+  // A page lives for a second or two: too short to repay optimising its code, or collecting its garbage often.
+  "--js-flags=--no-flush-bytecode --no-maglev --no-turbofan --min-semi-space-size=32",
   `--disable-features=${disabledFeatures.join(",")}`,
 ];
 

@@ -27,6 +27,7 @@ const pollSilenceMs = 1500;
 
 export function watchApp({ session, frameId }: Tab, isOwn: (url: string) => boolean, timeLimitMs: number): AppTalk {
   const open = new Map<string, { heardAt: number; mayPoll: boolean; loaderId: string }>();
+  let hasAsked = false;
   const push = () => {
     talk.pushed = true;
   };
@@ -44,6 +45,7 @@ export function watchApp({ session, frameId }: Tab, isOwn: (url: string) => bool
         ({ heardAt, mayPoll }) => performance.now() - heardAt < (mayPoll ? pollSilenceMs : timeLimitMs),
       ),
     mark() {
+      hasAsked = true;
       open.clear();
       talk.pushed = false;
       talk.requests = [];
@@ -67,7 +69,10 @@ export function watchApp({ session, frameId }: Tab, isOwn: (url: string) => bool
     if (type === "Document" && frame === frameId) talk.status = response.status;
     if (response.status === 429 && isOwn(response.url)) talk.rateLimited = true;
     if (type === "Script") talk.scripts++;
-    if (response.mimeType === "text/event-stream" && open.get(requestId)?.mayPoll) push();
+    if (response.mimeType !== "text/event-stream" || !open.get(requestId)?.mayPoll) return;
+    push();
+    // One that is opened with the page stays open, and the page does not wait for it.
+    if (!hasAsked) open.delete(requestId);
   });
   session.on("Network.loadingFinished", ({ requestId }) => open.delete(requestId));
   session.on("Network.loadingFailed", ({ requestId }) => open.delete(requestId));

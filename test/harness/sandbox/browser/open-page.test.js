@@ -151,6 +151,19 @@ test("a tab that is used again keeps nothing of its last conversation", async ()
   }
 });
 
+test("a greeting is waited for, in later conversations too", async () => {
+  const html = `<input id=in><script>let isGreeted; setTimeout(() => isGreeted = say("Welcome"), 1500);
+    onEnter((field) => { say(isGreeted ? field.value : "Lost"); field.value = "" })</script>`;
+  const url = `http://127.0.0.1:${app.address().port}/${pages.push(prelude + html) - 1}`;
+  for (const _ of [1, 2]) expect((await ask("", { url, patienceMs: 2000 })).text).toBe("Héllo 👋");
+});
+
+test.concurrent("fills a field and uploads a kind of file that is accepted, before the prompt", async () => {
+  const html = `<input id=key><input id=file type=file accept=".docx, .PDF" hidden><input id=in>
+    <script>onEnter(async ({ id }) => id === "in" && say(key.value + (await file.files[0].text()).slice(0, 4)))</script>`;
+  expect((await ask(html, { steps: [{ fill: "#key", text: "sk" }, { upload: "#file" }] })).text).toBe("sk%PDF");
+});
+
 test("a 429 from the app ends the turn", async () => {
   const html = '<input id=in><script>onEnter(() => fetch("/limited", { method: "POST" }))</script>';
   await expect(ask(html)).rejects.toMatchObject({ cause: 429 });
