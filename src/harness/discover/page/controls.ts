@@ -39,11 +39,15 @@ const isButton = ({ tag, attributes: { type, role } }: Part) =>
   role === "tab" ||
   (tag === "input" && type === "submit");
 
+/** A page may keep unseen copies of its buttons, to measure them. */
+const isShown = (part: Part) =>
+  part.isVisible && !lineOf(part).some(({ attributes }) => attributes["aria-hidden"] === "true");
+
 export const fieldsIn = (parts: Part[]): Part[] => parts.filter((part) => isField(part) && isUsable(part));
 
 export const buttonsIn = (parts: Part[]): Part[] =>
   parts.filter(
-    (part) => isButton(part) && part.isVisible && part.attributes.type !== "reset" && !HARMFUL.test(wordsOf(part)),
+    (part) => isButton(part) && isShown(part) && part.attributes.type !== "reset" && !HARMFUL.test(wordsOf(part)),
   );
 
 export function isKeyField(part: Part): boolean {

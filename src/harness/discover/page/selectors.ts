@@ -59,7 +59,13 @@ export async function selectorOf(part: Part, page: PageSession): Promise<string 
   const names = namesOf(part);
   const isExact = (name: string) => /^(#|\[data-(test|cy))/.test(name);
   // A framework gives all its buttons one test id, and the next button may appear later.
-  const own = [...byWords, ...names.filter(isExact), ...names.filter((name) => !isExact(name)), part.tag];
+  const own = [
+    ...byWords,
+    ...names.filter(isExact),
+    ...names.filter((name) => !isExact(name)),
+    part.tag,
+    `${part.tag}:enabled`,
+  ];
   const scoped = lineOf(part)
     .slice(1)
     .flatMap((above) =>

@@ -111,8 +111,9 @@ function createAgent() {
   }
 
   function textOf(element: HTMLElement): string {
+    const boxes = element.matches("textarea, input") ? [element] : [...element.querySelectorAll("textarea")];
     // biome-ignore lint/performance/useDomNodeTextContent: the text as it is shown, with line breaks and no styles
-    return element.matches("textarea, input") ? (element as HTMLInputElement).value : element.innerText;
+    return [element.innerText, ...boxes.map((box) => (box as HTMLInputElement).value)].join("\n").trim();
   }
 
   const places = new Map<Element, number>();
@@ -192,7 +193,7 @@ function createAgent() {
     /** With no selector, all of the page is the reply. Its digits are left out of the version, as a clock never rests. */
     reply(selector: string | null | undefined): ReplyState {
       if (!selector) {
-        const parts = [...find("body"), ...find("textarea")];
+        const parts = find("body");
         const inner = [...document.querySelectorAll("*")].flatMap((part) => [...(innerOf(part)?.children ?? [])]);
         const text = [...parts, ...inner].map((part) => textOf(part as HTMLElement)).join("\n");
         return { count: parts.length, version: text.replace(/\d/g, ""), text };
