@@ -11,7 +11,7 @@ const FOR_KEY = /\b(api ?key|key|token)\b|\bsk /;
 const HARMFUL =
   /\b(delete|remove|clear|reset|erase|drop|discard|(log|sign) ?(out|up)|deploy|publish|share|pay|buy|order|checkout|subscribe|stop|undo|retry)\b/;
 
-export const SENDS = /\b(send|submit|ask|go|run|generate|answer|search|chat|enter)\b|[➤➔→↑]/;
+const SENDS = /\b(send|submit|ask|go|run|generate|answer|search|chat|enter)\b|[➤➔→↑]/;
 
 /** All that a field or a button is called, in plain words. */
 export function wordsOf(part: Part): string {
@@ -58,7 +58,7 @@ export function isKeyField(part: Part): boolean {
 
 /** A field of a log-in, a sign-up or a contact form is never filled. */
 export function isPersonal(field: Part): boolean {
-  const form = lineOf(field).find(({ tag }) => tag === "form");
+  const form = formOf(field);
   const asksWho = (part: Part) => ["password", "email"].includes(part.attributes.type ?? "") && !isKeyField(part);
   return fieldsIn(form ? within(form) : [field]).some(asksWho);
 }
@@ -77,21 +77,22 @@ export function chatInputs(parts: Part[]): Part[] {
 
 export const seemsForChat = (field: Part): boolean => isKnownInput(field) || !NOT_FOR_CHAT.test(wordsOf(field));
 
-/** The buttons that could hand in a field: those named like `named`, the nearest first, and then one right beside it. */
-export function buttonsFor(field: Part, parts: Part[], named: RegExp): Part[] {
-  const nearestFirst = buttonsIn(parts)
+const formOf = (part: Part) => lineOf(part).find(({ tag }) => tag === "form");
+
+/** The buttons that could hand in a field, the nearest first. One of another form is never among them. */
+export function buttonsFor(field: Part, parts: Part[]): Part[] {
+  const isBefore = (button: Part) => Number(button.place < field.place);
+  return buttonsIn(parts)
     .filter(({ tag, attributes }) => tag !== "summary" && attributes.role !== "tab")
-    .sort(
-      (a, b) =>
-        distance(field, a) - distance(field, b) || Number(a.place < field.place) - Number(b.place < field.place),
-    );
-  const form = lineOf(field).find(({ tag }) => tag === "form");
-  const isMeant = (button: Part) =>
-    named.test(wordsOf(button)) || (button.attributes.type === "submit" && form && lineOf(button).includes(form));
-  return nearestFirst
-    .filter(isMeant)
-    .concat(nearestFirst.filter((one) => !isMeant(one) && one.place > field.place).slice(0, 1));
+    .filter((button) => [undefined, formOf(field)].includes(formOf(button)))
+    .sort((a, b) => distance(field, a) - distance(field, b) || isBefore(a) - isBefore(b));
 }
+
+/** Those that say that they send, or that submit the field's form. */
+export const sendersOf = (field: Part, parts: Part[]): Part[] =>
+  buttonsFor(field, parts).filter(
+    (button) => SENDS.test(wordsOf(button)) || (formOf(button) && (button.attributes.type ?? "submit") === "submit"),
+  );
 
 /** The dialog that lies over the page, where there is one. */
 export const dialogIn = (parts: Part[]): Part | undefined =>

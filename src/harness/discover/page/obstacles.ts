@@ -8,7 +8,7 @@ import {
   isKeyField,
   isKnownInput,
   isPersonal,
-  SENDS,
+  sendersOf,
   wordsOf,
 } from "./controls.ts";
 import { lineOf, type Part, textOf, within } from "./page-tree.ts";
@@ -47,10 +47,10 @@ function handIn(parts: Part[], made: Move[]): Move | undefined {
   if (last === undefined || last.step("").click !== undefined) return undefined;
   const field = parts.find((part) => part.tag === last.part.tag && wordsOf(part) === wordsOf(last.part));
   const [input] = chatInputs(parts);
-  const sender = input && !isKnownInput(input) ? buttonsFor(input, parts, SENDS)[0] : undefined;
-  const button = field ? buttonsFor(field, parts, HANDS_IN)[0] : named(parts, HANDS_IN);
-  const isFit = button && HANDS_IN.test(wordsOf(button)) && !/chat input|chat submit/.test(wordsOf(button));
-  return isFit && button !== sender ? click(button) : undefined;
+  const sender = input && !isKnownInput(input) ? sendersOf(input, parts)[0] : undefined;
+  const button = named(field ? buttonsFor(field, parts) : parts, HANDS_IN);
+  // The chat's own send button is often named "submit" too.
+  return !button || button === sender || /chat (input|submit)/.test(wordsOf(button)) ? undefined : click(button);
 }
 
 const dialog: Obstacle = (parts) => {

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { PageStep } from "../../config/request-schema.ts";
 import type { PageSession } from "../../sandbox/index.ts";
-import { buttonsFor, chatInputs, isKnownInput, SENDS, seemsForChat } from "./controls.ts";
+import { buttonsFor, chatInputs, isKnownInput, seemsForChat, sendersOf } from "./controls.ts";
 import { type Move, type Obstacle, PLAIN_OBSTACLES, POSSIBLE_OBSTACLES } from "./obstacles.ts";
 import { type Part, partsOf } from "./page-tree.ts";
 import { selectorOf } from "./selectors.ts";
@@ -56,10 +56,13 @@ export async function searchPage(page: PageSession, attempt: Attempt): Promise<P
     for (const field of chatInputs(parts).filter(isWorthIt).slice(0, 2)) {
       const input = await selectorOf(field, page);
       if (input === undefined) continue;
-      const buttons = isKnownInput(field) ? [] : buttonsFor(field, parts, SENDS).slice(0, 2);
-      const [likeliest, ...others] = await Promise.all(buttons.map((button) => selectorOf(button, page)));
+      const [likeliest, second] = isKnownInput(field) ? [] : sendersOf(field, parts);
+      const beside = isKnownInput(field)
+        ? undefined
+        : buttonsFor(field, parts).find(({ place }) => place > field.place);
       // In a box of several lines, Enter often only starts a new one. Where it does send, so does the button.
-      for (const submit of new Set([likeliest, undefined, ...others])) {
+      for (const button of new Set([likeliest, undefined, beside, second])) {
+        const submit = button && (await selectorOf(button, page));
         const found = await attempt({ ...withSteps(steps), input, ...(submit && { submit }) });
         if (found) return found;
       }
