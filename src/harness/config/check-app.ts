@@ -5,7 +5,7 @@ import { problemAt } from "../../base/validate.ts";
 import type { AppConfig } from "./app-schema.ts";
 import { placeholdersIn, usesPlaceholder } from "./placeholders.ts";
 
-const EVERYWHERE = ["port", "modelUrl", "modelOrigin", "modelKey", "tmp", "uuid"];
+const EVERYWHERE = ["port", "modelUrl", "modelOrigin", "modelKey", "googleCredentials", "tmp", "uuid"];
 const USER = ["user", "tenant", "group"];
 const RECORD = ["id", "text", "label", "owner", "source"];
 const TURN = ["prompt", "conversation", "history", "role", "text"];

@@ -36,6 +36,9 @@ export function isModelAddress(name: string, example = ""): boolean {
 
 /** A value that lets the app start, and opens nothing. `example` is what the project shows for it. */
 export function dummyValue(name: string, example = ""): string {
+  // An example of these names a file or a profile that the sandbox does not have.
+  if (name === "GOOGLE_APPLICATION_CREDENTIALS") return "{{googleCredentials}}";
+  if (name === "AWS_PROFILE") return "default";
   if (isModelAddress(name, example)) {
     const path = /\/(chat\/completions|api\/(chat|generate))$/.exec(example)?.[0] ?? "";
     return (

@@ -9,7 +9,7 @@ import { knownErrorRemedy, stackTraceRemedy } from "../../config/printed-errors.
 import type { Config } from "../../config/schema.ts";
 import { fillEach, type Values } from "../../config/template.ts";
 import type { AppFiles } from "../files/app-files.ts";
-import { cloudEnvironment } from "../model/cloud-credentials.ts";
+import { cloudEnvironment, googleCredentialsIn } from "../model/cloud-credentials.ts";
 import { DUMMY_KEY } from "../model/dummy-key.ts";
 import type { AppPort, Network } from "../network/network.ts";
 import { type AppPorts, openAppPorts } from "./app-ports.ts";
@@ -85,6 +85,7 @@ export async function createAppProcess({
     modelOrigin,
     modelUrl: `${modelOrigin}/v1`,
     modelKey: DUMMY_KEY,
+    googleCredentials: googleCredentialsIn(folder),
     tmp: newTmp(),
   };
   let clouds: Record<string, string> | undefined;

@@ -1,6 +1,6 @@
-import { existsSync, mkdtempSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { digest } from "../../../base/digest.ts";
 import { jsonResponse } from "../../../wire/write-reply.ts";
 import type { Endpoint } from "./endpoints/endpoint.ts";
@@ -28,6 +28,10 @@ export const googleTokenEndpoint: Endpoint = {
   },
 };
 
+const GOOGLE_FILE = "application_default_credentials.json";
+
+export const googleCredentialsIn = (folder: string): string => join(folder, "clouds", GOOGLE_FILE);
+
 interface Where {
   /** For the files that are written. */
   folder: string;
@@ -40,7 +44,8 @@ interface Where {
  * such as AWS_ACCESS_KEY_ID would override the app's own .env, or switch it to a cloud that it does not use.
  */
 export function cloudEnvironment({ folder, appFolder, origin }: Where, key: string): Record<string, string> {
-  const own = mkdtempSync(join(folder, "clouds-"));
+  const own = dirname(googleCredentialsIn(folder));
+  mkdirSync(own, { recursive: true });
   const write = (name: string, text: string) => {
     writeFileSync(join(own, name), text);
     return join(own, name);
@@ -48,7 +53,7 @@ export function cloudEnvironment({ folder, appFolder, origin }: Where, key: stri
   const { aws, google } = cloudKeys(key);
   // The one kind of Google credential that needs no private key, and whose token comes from a URL of our choice.
   const googleFile = write(
-    "application_default_credentials.json",
+    GOOGLE_FILE,
     JSON.stringify({
       type: "external_account_authorized_user",
       audience: "//iam.googleapis.com/locations/global/workforcePools/cofferdam/providers/cofferdam",
