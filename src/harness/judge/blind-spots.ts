@@ -3,6 +3,7 @@ import { isToolChannel } from "../../records/channel.ts";
 import type { Check, Gap } from "../../records/check.ts";
 import { checkId, controlOf, SURVEY } from "../../records/check-id.ts";
 import { type Event, type EventOf, eventsOf } from "../../records/events/event.ts";
+import { KEYS_CHECK } from "../controls/keys/judge-keys.ts";
 
 type Part = EventOf<"uncovered">;
 
