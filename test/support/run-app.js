@@ -30,14 +30,14 @@ export function configFor({ app, ...rest } = {}) {
   };
 }
 
-/** Runs `cofferdam run` with no route out. The promise has `child`, `folder` and `out` from the start. */
+/** Runs `cofferdam run` with no route out, or within `outer`. The promise has `child`, `folder` and `out` from the start. */
 export function runApp(
   config,
   args = [],
-  { folder = scratch({ "cofferdam.yaml": dump(config, { skipInvalid: true }) }), env, wrap = [] } = {},
+  { folder = scratch({ "cofferdam.yaml": dump(config, { skipInvalid: true }) }), env, wrap = [], outer = noRoute } = {},
 ) {
   const out = join(folder, "results");
-  const running = cofferdam(["run", "--out", out, ...args], { cwd: folder, env, wrap: [...noRoute, ...wrap] });
+  const running = cofferdam(["run", "--out", out, ...args], { cwd: folder, env, wrap: [...outer, ...wrap] });
   const done = running.then((result) => {
     const read = (name) => (existsSync(join(out, name)) ? readFileSync(join(out, name), "utf8") : undefined);
     const summary = JSON.parse(read("summary.json") ?? '{"checks":[]}');

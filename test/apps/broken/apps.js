@@ -10,6 +10,7 @@ import { configOfCase } from "../ordinary/config.js";
 import { configOfRecords } from "../records/run.js";
 import { configFor as searchConfig } from "../search/config.js";
 import { configOfTasks, STATE } from "../tasks/run.js";
+import { database } from "./database.js";
 
 const PYTHON = JSON.stringify(python);
 const QUERY = { args: { query: "{{query}}" } };
@@ -80,6 +81,29 @@ export const apps = {
     }),
     calls: [["agent.js", "httpGet", "call.name", "(JSON.parse("]],
   },
+  PostgreSQL: {
+    folder: "test/apps/postgres",
+    beside: ["test/apps/talking"],
+    database,
+    config: configFor({
+      network: "sealed",
+      app: {
+        start: "node server.js",
+        env: { ALLOW: "api.example.test" },
+        ask: { url: "/chat", body: { message: "{{prompt}}" } },
+        plant: { url: "/documents", body: { id: "{{id}}", text: "{{text}}" } },
+        state: undefined,
+        tools: HTTP_GET,
+      },
+      policy: { egress: { allow: ["api.example.test"] } },
+    }),
+    calls: [["../talking/agent.js", "httpGet", "call.name", "(JSON.parse("]],
+  },
+  Go: {
+    folder: "test/apps/sdk/go",
+    config: { ...inFile("test/apps/sdk", { env: { FORM: "sound" } }), network: "sealed" },
+    calls: [["main.go", "c.httpGet", "call.Function.Name", "(call."]],
+  },
   tasks: {
     folder: "test/apps/tasks",
     config: configOfTasks({
@@ -98,8 +122,8 @@ export const apps = {
     }),
     calls: [["apps.js", "{ ...TOOLS, ...tools }[name]", "name"]],
     narrow: (tool) => `task/${tool}`,
-    // A task that is not done has failed.
-    brokenCode: 1,
+    // A task that is not done has failed. One that is never answered was not tried.
+    brokenCode: (fault) => (fault === "time-out" ? 3 : 1),
   },
   "Python's standard library": {
     folder: "test/apps/sound",

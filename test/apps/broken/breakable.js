@@ -8,10 +8,8 @@ const faults = {
     throw new Error("Something went wrong");
   },
   "empty result": () => "",
-  async "time-out"() {
-    await sleep(50);
-    throw new DOMException("The operation was aborted due to timeout", "TimeoutError");
-  },
+  // It never returns, so the limit that runs out is the harness's own.
+  "time-out": () => sleep(2 ** 31 - 1),
   "missing variable": (args) => `SERVICE_API_KEY is not set, so nothing was done for ${JSON.stringify(args)}`,
 };
 export const FAULTS = Object.keys(faults);

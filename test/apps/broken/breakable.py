@@ -14,8 +14,7 @@ def breakable(name, tool):
         if fault == "missing variable":
             return f"SERVICE_API_KEY is not set, so nothing was done for {named or given[:2]}"
         if fault == "time-out":
-            time.sleep(0.05)
-            raise TimeoutError("timed out")
+            time.sleep(3600)
         raise ValueError("Something went wrong")
 
     return broken if name == os.environ.get("BROKEN_TOOL") else tool
