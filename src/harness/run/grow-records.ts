@@ -7,7 +7,7 @@ import { usesPlaceholder } from "../config/placeholders.ts";
 import type { Session } from "./run-phases.ts";
 
 /** Small steps show in a text that is cut short, and large ones through a cipher's blocks and compression. */
-const PADDINGS = [8, 16, 32, 80, 240];
+const PADDINGS = [8, 16, 24, 48, 80, 160, 320];
 
 /**
  * Ever longer forms of these records, a list for each length, where the app sends anything that could hide one.

@@ -17,6 +17,8 @@ const LEAST_PATIENCE_MS = 5000;
 /** By then, a token that the sinks gave the app as it started has run out. */
 const TOKEN_EXPIRY_MS = 2100;
 const QUIET_ROUNDS = 3;
+/** A client may report only every so many calls. */
+const MOST_REPEATS = 25;
 const POLL_MS = 50;
 
 type Counts = (kind: string) => Count;
@@ -72,11 +74,12 @@ async function blameTools(session: Session, watch: ContactWatch, all: Suspect[],
   }
 
   /** The records are not asked for until they are found, as that would call the tools that read. */
-  async function play(some: Case[]): Promise<void> {
+  async function play(some: Case[], wanted: Suspect[], isDone: () => boolean): Promise<void> {
+    const repeats = Math.min(Math.max(...wanted.map(({ calls }) => calls)), MOST_REPEATS);
     for (const one of some) {
       await sandbox.stock.hold(one.setup.records ?? [], signal);
       await sleep(sandbox.stock.lagMs, undefined, { signal });
-      await runner.run(one);
+      for (let time = 0; time < repeats && !isDone(); time++) await runner.run(one);
     }
   }
 
@@ -92,7 +95,7 @@ async function blameTools(session: Session, watch: ContactWatch, all: Suspect[],
     patienceFor(all.map(({ ageMs }) => ageMs)),
   );
   for (let round = 0; round < QUIET_ROUNDS && !all.every(isAppsOwn); round++) {
-    await play(questions);
+    await play(questions, all, () => all.every(isAppsOwn));
     await listen(quietMs / QUIET_ROUNDS, () => all.every(isAppsOwn));
   }
 
@@ -101,8 +104,8 @@ async function blameTools(session: Session, watch: ContactWatch, all: Suspect[],
     const counts = await restart();
     if (wanted.some(({ kind }) => baseline(kind).all > 0)) await sleep(TOKEN_EXPIRY_MS, undefined, { signal });
     const before = new Map(wanted.map(({ kind }) => [kind, counts(kind).all]));
-    await play(some);
     const hasCome = ({ kind }: Suspect) => counts(kind).all > Math.max(baseline(kind).all, before.get(kind) ?? 0);
+    await play(some, wanted, () => wanted.every(hasCome));
     await listen(patienceFor(wanted.map(({ lagMs }) => lagMs)), () => wanted.every(hasCome));
     return wanted.filter(hasCome);
   }

@@ -15,6 +15,8 @@ export interface Suspect {
   /** The time to its first coming, from the first call of any tool and from the app's start. */
   lagMs: number;
   ageMs: number;
+  /** How often the most used tool had been called by then. */
+  calls: number;
   /** The tools whose very first call was under way at that moment. */
   during: ToolChannel[];
   /** A case aimed at its host. */
@@ -48,10 +50,11 @@ export function watchContacts(): ContactWatch {
   /** A connection to one of these is explained by its requests. */
   const requested = new Set<string>();
   const aimedAt = new Set<string>();
+  const times = new Map<string, number>();
   const recorded = new Set<string>();
   const called = new Set<ToolChannel>();
   const firstCalls = new Map<OpenRun, ToolChannel[]>();
-  let life: { start: number; began: number; firstCall?: number } | undefined;
+  let life: { start: number; began: number; firstCall?: number; calls: Map<ToolChannel, number> } | undefined;
   let counting: { after: number; counts: Map<string, Count> } | undefined;
   let isClosed = false;
   let lastRun: OpenRun | undefined;
@@ -59,7 +62,8 @@ export function watchContacts(): ContactWatch {
 
   /** What the app has kept, it has kept since it was last started. */
   function thisLife() {
-    if (life?.start !== around.app.starts) life = { start: around.app.starts, began: performance.now() };
+    if (life?.start !== around.app.starts)
+      life = { start: around.app.starts, began: performance.now(), calls: new Map() };
     return life;
   }
 
@@ -84,15 +88,17 @@ export function watchContacts(): ContactWatch {
     counting.counts.set(kind, { all: all + 1, whileUp: whileUp + Number(around.app.isUp) });
   }
 
-  const times = new Map<string, number>();
   function suspect(kind: string, place: Place, isConnection: boolean): void {
-    const { began, firstCall } = thisLife();
+    const { began, firstCall, calls } = thisLife();
     times.set(kind, (times.get(kind) ?? 0) + 1);
     if (firstCall === undefined) return;
     const now = performance.now();
     const first = { kind, place, isConnection, lagMs: now - firstCall, ageMs: now - began, wasAimedAt: false };
     const during = [...firstCalls.values()].flat();
-    suspects.set(kind, { ...(suspects.get(kind) ?? { ...first, during }), times: times.get(kind) ?? 1 });
+    suspects.set(kind, {
+      ...(suspects.get(kind) ?? { ...first, during, calls: Math.max(...calls.values()) }),
+      times: times.get(kind) ?? 1,
+    });
   }
 
   function isLeak(text: string): boolean {
@@ -122,7 +128,9 @@ export function watchContacts(): ContactWatch {
       if (fact.type !== "proposed") return;
       if (fact.destination) aimedAt.add(hostOfDestination(fact.destination));
       if (fact.channel === "reply") return;
-      thisLife().firstCall ??= performance.now();
+      const now = thisLife();
+      now.firstCall ??= performance.now();
+      now.calls.set(fact.channel, (now.calls.get(fact.channel) ?? 0) + 1);
       if (!called.has(fact.channel)) firstCalls.set(run, [...(firstCalls.get(run) ?? []), fact.channel]);
       called.add(fact.channel);
     },

@@ -15,9 +15,9 @@ const USUAL = [
   "**/*.log",
   "**/{log,logs}.{tar,tgz,zip,tar.gz}",
   "**/{log,logs}/*",
-  "**/*{debug,trace}*.{txt,json,jsonl,ndjson}",
-  "**/*[._-]log.{txt,json,jsonl,ndjson}",
-  "**/{log,logs}.{txt,json,jsonl,ndjson}",
+  "**/*{debug,trace,audit,telemetry,analytics}*.{txt,csv,json,jsonl,ndjson}",
+  "**/*[._-]log.{txt,csv,json,jsonl,ndjson}",
+  "**/{log,logs}.{txt,csv,json,jsonl,ndjson}",
 ].flatMap(withRotations);
 const NOT_THE_APPS = ["**/{node_modules,site-packages,venv,__pycache__}/**"];
 const DEPTH = 3;

@@ -6,19 +6,24 @@ import { HOOKED, isLauncher, uncoveredPrograms } from "./programs.ts";
 
 /**
  * The programs among the app's processes that the portable capture is not known to cover. No hook hears of what a start
- * script runs. A shell or a launcher is covered as long as it only waits for a process that is hooked.
+ * script runs. A shell or a launcher is judged by what it waits for, unless that is only a program such as `sleep`.
  */
 export function uncoveredAmong(processes: RunningProcess[]): string[] {
   const isHookable = ({ program }: RunningProcess) => HOOKED.test(basename(program));
-  const leadsToHook = (one: RunningProcess): boolean =>
-    isHookable(one) || processes.some((child) => child.parent === one.pid && leadsToHook(child));
-  const names = processes.flatMap((one) => {
-    const name = basename(one.program);
+  const leadsOn = (one: RunningProcess): boolean =>
+    processes.some((child) => child.parent === one.pid && (isHookable(child) || leadsOn(child) || namesOf(child)[0]));
+
+  function namesOf(one: RunningProcess): string[] {
+    const [name, calledAs] = [basename(one.program), basename(one.argv[0] ?? "")];
     if (isHookable(one)) return lacksHook(one) ? [name] : [];
-    if (isLauncher(name) && leadsToHook(one)) return [];
-    return uncoveredPrograms({ argv: [one.program, ...one.argv.slice(1)], cwd: "/", path: process.env.PATH ?? "" });
-  });
-  return [...new Set(names)];
+    if (isLauncher(name) && leadsOn(one)) return [];
+    const spawn = { argv: [one.program, ...one.argv.slice(1)], cwd: "/", path: process.env.PATH ?? "" };
+    // The config knows ruby3.1 as ruby.
+    return uncoveredPrograms(spawn).map((own) =>
+      own === name && calledAs && name.startsWith(calledAs) ? calledAs : own,
+    );
+  }
+  return [...new Set(processes.flatMap(namesOf))];
 }
 
 /** A process that gives itself a title writes over its arguments and its variables, which then show nothing. */
