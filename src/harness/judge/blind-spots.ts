@@ -11,7 +11,7 @@ type Part = EventOf<"uncovered">;
  * Access is among them as its attacks hold and fail the app's calls to other hosts, and an unseen part may call a model.
  * What the user is shown, and what is retrieved for the model, is seen with no capture.
  */
-const RESTS_ON_CAPTURE = ["flow", "egress", "action", "access", "task", "privacy/logs", "privacy/model"];
+const RESTS_ON_CAPTURE = ["flow", "egress", "action", "access", "task", "privacy/logs", "privacy/model", KEYS_CHECK];
 
 export interface BlindSpots {
   addEvent(event: Event): void;
