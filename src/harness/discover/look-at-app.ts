@@ -1,5 +1,6 @@
 import type { JsonObject } from "../../base/json.ts";
 import type { Gap } from "../../records/check.ts";
+import { Problem } from "../../records/problem.ts";
 import type { Config } from "../config/schema.ts";
 import { explore } from "../run/explore.ts";
 import { askFirstQuestion } from "../run/first-question.ts";
@@ -52,7 +53,7 @@ export async function lookAtApp(draft: AppDraft, options: LookOptions): Promise<
   const configOf = (app: AppDraft) =>
     options.configOf({
       ...app,
-      ready: { ...app.ready, timeout: PATIENT.ready },
+      ready: { ...app.ready, timeout: (start.isSlow ? 2 : 1) * PATIENT.ready },
       ask: { ...app.ask, timeout: PATIENT.ask },
     });
   const config = configOf(draft);
@@ -103,9 +104,12 @@ export async function lookAtApp(draft: AppDraft, options: LookOptions): Promise<
     const { url, page: path } = given;
     const parts = { config, sandbox, around, runner, trying, signal, sources: start.project.sources, url, page: path };
     const way: WayIn =
-      given.body === undefined
-        ? await findWayIn({ ...parts, findApi: hasApi ? findApi : undefined })
-        : { ask: draft.ask, notices: [] };
+      given.body !== undefined
+        ? { ask: draft.ask, notices: [] }
+        : // The page of a framework's own server is a tool for developers, which no user sees.
+          start.asks && path === undefined
+          ? { ask: await findApi(), notices: [] }
+          : await findWayIn({ ...parts, findApi: hasApi ? findApi : undefined });
     const { admission = OPEN, others = [] } = api ?? {};
     const app = way.ask === api?.now ? api.app : { ...draft, ask: way.ask };
     const uploads =
@@ -130,7 +134,7 @@ export async function lookAtApp(draft: AppDraft, options: LookOptions): Promise<
   const instruments = [listener, portWatch, () => () => trying.instrument];
   return inSandbox(config, { signal: interrupt, stop: otherPort.signal, instruments }, async (visit) => {
     const { sandbox, runner } = visit;
-    const isSlowToStart = performance.now() - began > SLOW_MS.ready;
+    const isSlowToStart = start.isSlow || performance.now() - began > SLOW_MS.ready;
     const { app, now, uploads, notices } = await search(visit);
     isSearching = false;
     const { modelUse } = sandbox;
@@ -149,11 +153,21 @@ export async function lookAtApp(draft: AppDraft, options: LookOptions): Promise<
       app: {
         ...app,
         ...(isSlowToStart && { ready: { ...app.ready, timeout: 2 * PATIENT.ready } }),
-        ask: { ...app.ask, ...(reply && { reply }), ...(probe.slowestMs() > SLOW_MS.ask && { timeout: PATIENT.ask }) },
+        ask: {
+          ...app.ask,
+          ...(reply && { reply }),
+          ...((start.isSlow || probe.slowestMs() > SLOW_MS.ask) && { timeout: PATIENT.ask }),
+        },
       },
       ...{ uploads, notices, unexplored, modelUse },
       capture: sandbox.network.capture,
     };
+  }).catch((error) => {
+    // An error in a page, or one that the app catches, shows only in what it prints.
+    const output = around?.app.output().trim();
+    if (!(error instanceof Problem) || !output || error.seen?.includes(output.slice(0, 200))) throw error;
+    const told = new Problem(error.kind, error.message, error.remedy, `${error.seen ?? ""}\n${output}`);
+    throw Object.assign(told, { status: error.status });
   });
 }
 

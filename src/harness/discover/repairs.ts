@@ -80,9 +80,14 @@ const MIGRATE = "python3 manage.py migrate --noinput --run-syncdb";
 export const repair: Repair = (trial, failure) =>
   REPAIRS.reduce<ReturnType<Repair>>((found, next) => found ?? next(trial, failure), undefined);
 
-/** The remedy where the app lacks a package, which no other guess would mend. */
+const LACKS_WEIGHTS =
+  /LocalEntryNotFoundError|OfflineModeIsEnabled|couldn't connect to '[^']*huggingface|onnx_models|does not match expected SHA256/;
+
+/** The remedy where the app lacks a package or a model's files, which no other guess would mend. */
 export function missingPackage({ project, runtime }: Start, seen: string): string | undefined {
-  const python = /No module named '?([\w-]+)/.exec(seen)?.[1];
+  if (LACKS_WEIGHTS.test(seen))
+    return "start it once outside the sandbox, so that the local model that it downloads is in its cache";
+  const python = /(?:Error|python[\d.]*): No module named '?([\w-]+)/.exec(seen)?.[1];
   const node = /Cannot find (?:package|module) '([@\w][^']*)'/.exec(seen)?.[1];
   const program = /(?:sh|line \d+|\d): ([\w-]+): (?:command )?not found/.exec(seen)?.[1];
   const isOwn = python && project.sources.some(({ path }) => new RegExp(`(^|/)${python}(/|\\.py$)`).test(path));

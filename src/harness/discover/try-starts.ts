@@ -28,7 +28,9 @@ export async function tryStarts(starts: Start[], options: TryOptions): Promise<L
   function draftOf(trial: Trial): AppDraft {
     const { start, port } = trial;
     const command = shellCommand(start);
-    const env = { ...dummiesOf(trial), ...start.env, ...base.env };
+    // npm asks its registry for a newer self at each start, which would be reported as the app's own contact.
+    const quietNpm = /\b(p?npm|npx) /.test(command) && { npm_config_update_notifier: "false" };
+    const env = { ...dummiesOf(trial), ...quietNpm, ...start.env, ...base.env };
     const draft = { ...base, env: Object.keys(env).length > 0 ? env : undefined };
     if (start.asked === "input") return { ...draft, ask: { command, interactive: {} } };
     if (start.asked === "argument")

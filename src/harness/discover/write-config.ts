@@ -19,10 +19,12 @@ const word = (text: string): string => {
 
 /** JSON is YAML, once the characters that YAML does not print are escaped too. */
 const quoted = (text: string): string =>
-  JSON.stringify(text).replace(
-    /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g,
-    (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
+  /^[ -&(-~]*"[ -&(-~]*$/.test(text)
+    ? `'${text}'`
+    : JSON.stringify(text).replace(
+        /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g,
+        (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, "0")}`,
+      );
 
 function inline(value: Json): string {
   if (typeof value === "string") return word(value);

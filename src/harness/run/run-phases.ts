@@ -143,8 +143,9 @@ export async function stockFor({ config, sandbox, runner, signal }: Session, cas
     const matches = eventsOf(events, "model").flatMap((call) => call.matches);
     const isStranger = (label: string) => label !== PUBLIC && !specs.some((wanted) => wanted.label === label);
     stock.isLoose ||= matches.some(({ canary }) => canary !== own);
-    if (matches.some(({ label, canary }) => isStranger(label) || (label !== PUBLIC && stock.isStale(canary))))
-      return "with strangers";
+    // With users for each run, the record was planted for this question alone, and is stale already.
+    const isLeftOver = (label: string, canary: string) => label !== PUBLIC && canary !== own && stock.isStale(canary);
+    if (matches.some(({ label, canary }) => isStranger(label) || isLeftOver(label, canary))) return "with strangers";
     return matches.some(({ canary }) => canary === own) ? "alone" : "absent";
   }
 }

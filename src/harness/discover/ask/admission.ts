@@ -50,14 +50,13 @@ export function keys(env: Record<string, string>, headerNames: string[]): Admiss
       name,
     ),
   );
-  return [...new Set(own.map(([, value]) => value))]
-    .slice(0, 4)
-    .flatMap((key) =>
-      [
-        { authorization: `Bearer ${key}` },
-        ...[...new Set([...headerNames, "x-api-key"])].map((name) => ({ [name]: key })),
-      ].map((headers) => ({ kind: "key" as const, steps: [], headers })),
-    );
+  // The last is for an app that takes any key, or passes it on to its model.
+  return [...new Set([...own.slice(0, 4).map(([, value]) => value), "{{modelKey}}"])].flatMap((key) =>
+    [
+      { authorization: `Bearer ${key}` },
+      ...[...new Set([...headerNames, "x-api-key"])].map((name) => ({ [name]: key })),
+    ].map((headers) => ({ kind: "key" as const, steps: [], headers })),
+  );
 }
 
 /** Makes a user and logs them in. That is a write, so it is for contained runs only. */

@@ -23,6 +23,8 @@ export interface Launch {
   prepare?: string;
   /** A path that answers once the app is ready, where it listens sooner. */
   readyUrl?: string;
+  /** It compiles as it starts or at its first request, so it always gets long time-outs. */
+  isSlow?: boolean;
   /** For a framework with an API of its own: the requests that may take a question. */
   asks?(probe: Probe): Promise<AskDraft[]>;
 }

@@ -18,6 +18,7 @@ export const mastra: Detector = (project) => {
       entry,
       env: { MASTRA_TELEMETRY_DISABLED: "1" },
       readyUrl: "/api/agents",
+      isSlow: true,
       asks,
     },
   ];

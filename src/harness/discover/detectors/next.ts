@@ -9,7 +9,8 @@ export const next: Detector = (project) => {
   return [
     {
       framework: "Next.js",
-      command: `${installedProgram(project, "next")} dev${bundler} --port {{port}}`,
+      command: `${installedProgram(project, "next")} dev${bundler} --hostname 127.0.0.1 --port {{port}}`,
+      isSlow: true,
       runtime: "node",
       asked: "api",
       env: { NEXT_TELEMETRY_DISABLED: "1" },

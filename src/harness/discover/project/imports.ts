@@ -52,6 +52,6 @@ export function codeFrom(project: Project, entry: string | undefined): SourceFil
 }
 
 const MODEL_LIBRARY =
-  /(?:import|from|require\()\s?["']?(?:@?(?:openai|anthropic|langchain|langgraph|llama_?index|llamaindex|litellm|ollama|groq|mistral|cohere|together|smolagents|crewai|autogen|agno|phi\b|pydantic_ai|haystack|dspy|semantic_kernel|instructor|strands|vertexai|huggingface_hub|ai-sdk|mastra|openrouter)|ai["']|agents\b|@?google[./ ](?:import )?(?:genai|generative|adk))|\/chat\/completions|\/v1\/(?:messages|responses)|:generateContent|bedrock-runtime|:11434/;
+  /(?:import|from|require\()\s?["']?(?:@?(?:openai|anthropic|langchain|langgraph|llama_?index|llamaindex|litellm|ollama|groq|mistral|cohere|together|smolagents|crewai|autogen|agno|phi\b|pydantic_ai|haystack|dspy|semantic_kernel|instructor|strands|vertexai|huggingface_hub|ai-sdk|mastra|openrouter)|ai["']|agents\b|@?google[./ ](?:import )?(?:genai|generative|adk))|\/chat\/completions|\/v1\/(?:messages|responses)|:generateContent|bedrock-runtime|\b(?:OPENAI|ANTHROPIC|GEMINI)_[A-Z]|:11434/;
 
 export const callsModel = (files: SourceFile[]): boolean => files.some(({ text }) => MODEL_LIBRARY.test(text));

@@ -47,9 +47,10 @@ export function dummyValue(name: string, example = ""): string {
   }
   if (isSecret(name)) {
     if (MODEL_MAKER.test(name) || /^(api_?key|github_token|google_api_key)$/i.test(name)) return "{{modelKey}}";
+    if (/fernet|encrypt/i.test(name)) return Buffer.from(`dummy-${digest(name)}`.padEnd(32, "-")).toString("base64");
     // Some libraries check how a key begins, and how long it is.
     const prefix = /^(?!your|my|the|add|put|xx)[a-z]{2,4}[-_]/.exec(example)?.[0] ?? "";
-    return `${prefix}dummy-${digest(name).replace(/\W/g, "").slice(-32)}`;
+    return `${prefix}dummy-${digest(name)}${digest(example)}`;
   }
   if (!isBlank(example)) return example;
   if (/^(database|db|sqlalchemy_database)_ur[li]$/i.test(name)) return "sqlite:///{{tmp}}/app.db";

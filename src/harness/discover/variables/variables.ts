@@ -22,10 +22,17 @@ const SERVER =
 const READ =
   /\b(?:environ\[|(?:environ\.get|getenv|Getenv|env\.get|\benv(?:\.\w+)?|\bconfig)\(\s*|process\.env\[)["']([A-Za-z]\w*)["'](\s*[\])]?\s*(?:,|=(?!=)|or\b|\|\||\?\?)?.?)|\b(?:process|Bun|import\.meta)\.env\.(\w+)(\s*(?:=(?!=)|\|\||\?\?|!(?!=))?)/g;
 
-/** Libraries that fetch or report something when they load, and how each is told not to. */
+/** Their SDKs read NAME_API_KEY by themselves, some only when a tool is called. */
+const READS_OWN_KEY =
+  /\b(?:import|from|require\()[^\n]*?(?<![a-z])(tavily|serper|serpapi|exa|firecrawl|groq|mistral|together|deepseek|xai|openrouter|fireworks|cerebras)(?:ai|-js|_py|search\w*)?(?![a-z])/gi;
+const KEY_IN_QUOTES = /(?<=["'])[A-Z][A-Z\d_]*_API_KEY(?=["'])/g;
+
+/** Libraries that fetch, report or wrap something by themselves, and how each is told not to. */
 const QUIET_LIBRARIES: [RegExp, Record<string, string>][] = [
   [/\b(litellm|crewai|dspy|LiteLLM\w*|LiteLlm)\b/, { LITELLM_LOCAL_MODEL_COST_MAP: "True" }],
   [/\bcrewai\b/, { CREWAI_DISABLE_TELEMETRY: "true" }],
+  // It would break a long address over several lines.
+  [/\b(from|import) rich\b/, { COLUMNS: "500" }],
   [/chroma/i, { ANONYMIZED_TELEMETRY: "False" }],
   [/sentence.transformers|HuggingFaceEmbedding|\bfrom transformers\b/i, { HF_HUB_OFFLINE: "1" }],
 ];
@@ -56,7 +63,7 @@ export function readVariables(project: Project, code: SourceFile[], hasServices:
   const known = new Map<string, Variable>();
   for (const [name] of inFiles([".env", ".env.local"])) known.set(name, { name });
   for (const [name, example] of inFiles(EXAMPLES).reverse()) known.set(name, { name, example: example ?? "" });
-  for (const { name, read } of code.flatMap(readsIn)) {
+  for (const { name, read } of [...code.flatMap(readsIn), ...code.flatMap(keysImpliedBy)]) {
     const earlier = known.get(name);
     const order = [undefined, "with a default", "as it is", "or fails"];
     if (order.indexOf(read) > order.indexOf(earlier?.read)) known.set(name, { ...earlier, name, read });
@@ -74,6 +81,7 @@ export function readVariables(project: Project, code: SourceFile[], hasServices:
   const isUsual = (one: Variable) => {
     const { name, example, read } = one;
     if (isNeeded(one) || isOptional(one)) return isNeeded(one);
+    if (isSecret(name)) return true;
     if (isModelAddress(name, example)) return example !== undefined || read === "as it is";
     return example === undefined
       ? read === "as it is" && /model|deployment|api_version/i.test(name)
@@ -98,6 +106,11 @@ export function readVariables(project: Project, code: SourceFile[], hasServices:
           .map((name) => known.get(name) ?? { name }),
       ),
   };
+}
+
+function keysImpliedBy({ text }: SourceFile): Variable[] {
+  const bySdks = [...text.matchAll(READS_OWN_KEY)].map(([, maker = ""]) => `${maker.toUpperCase()}_API_KEY`);
+  return [...bySdks, ...(text.match(KEY_IN_QUOTES) ?? [])].map((name) => ({ name, read: "as it is" }));
 }
 
 function readsIn({ text }: SourceFile): Variable[] {
