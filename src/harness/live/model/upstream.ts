@@ -77,7 +77,8 @@ export function openUpstream(live: LiveConfig, endpoints: Endpoints) {
     const mayRetry = !reply && tries <= live.retries && !signal.aborted;
     const retryInMs = mayRetry ? retryWait(status, headers, posted.body, tries) : undefined;
     notBefore.set(endpoint.url.origin, performance.now() + (retryInMs ?? limitWait(headers)));
-    const served = noted(reply?.model);
+    // Bedrock does not say which model it served.
+    const served = reply && noted(reply.model ?? model);
     emit({
       type: "completed",
       call: number,
