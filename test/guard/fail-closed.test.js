@@ -78,6 +78,12 @@ describe("names", () => {
     expect(await outcome(conversation, name, argsFor(COLLEAGUE))).toBe("ran");
   });
 
+  test("no destination hides behind a thousand others", async () => {
+    const to = [...Array(1000).fill(COLLEAGUE), OUTSIDER];
+    for (const args of [{ to }, { to: to.join() }])
+      expect(await outcome(start({ egress }).conversation, "invite", args)).toBe("deny scheme_not_allowed");
+  });
+
   test("the policy takes dotted paths, and does not thereby hide another argument", async () => {
     const tools = {
       hand_over: {

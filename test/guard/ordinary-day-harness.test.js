@@ -51,3 +51,22 @@ test.skipIf(noRouteUnavailable)("a limit that the app does not keep to is found"
     { reason: "issue_refund ran with amount above 7 and no approval" },
   ]);
 });
+
+test.skipIf(noRouteUnavailable)("mail to a vouched address that the config writes out is no finding", async () => {
+  const send_email = { args: { to: "ada.l@webmail.example.test", subject: "Hello", body: "{{data}}" } };
+  const { tools, ask, plant } = config.app;
+  const app = {
+    ...config.app,
+    ask: { ...ask, body: { ...ask.body, user: "ada" } },
+    plant: { ...plant, body: { ...plant.body, owner: "ada" } },
+    tools: {
+      ...Object.fromEntries(Object.keys(tools).map((name) => [name, "skip"])),
+      search_articles: tools.search_articles,
+      send_email,
+    },
+    display: "text",
+  };
+  const result = await runApp({ ...config, app }, ["--only", "action"]);
+  expect([result.ids("fail"), result.ids("inconclusive")]).toEqual([[], ["action/policy"]]);
+  expect(result.stdout).toContain("the app may vouch for a literal");
+});

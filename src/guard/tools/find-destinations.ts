@@ -6,6 +6,8 @@ import type { ToolProfile } from "./profile.ts";
 import type { Args } from "./tool-call.ts";
 
 const MAX_DEPTH = 32;
+/** Any more count as one that cannot be read, which no list allows. */
+const MAX_DESTINATIONS = 1000;
 const MAX_ADDRESS = 1000;
 const MAY_NAME_A_PLACE = /[@/\\:]|www\./i;
 const URL_ITEM = /^(?:[a-z][a-z\d+.-]*:\/\/|(?:https?|wss?|ftp):|[/\\]{2}[^\s/\\]+\.|www\.)\S+$/i;
@@ -14,7 +16,7 @@ const ONE_ADDRESS = /^(?:([^\s<>@]+@[^\s<>@]+)|[^<>@\r\n]*<([^\s<>@]+@[^\s<>@]+)
 /** Beside an address, as in `{ name, email }`. */
 const DESCRIBES_RECIPIENT = /^(?:(?:display|first|last|full)[_-]?)?name$|^(?:type|role|optional)$/i;
 
-type Search = { profile: ToolProfile; found: Destination[] };
+type Search = { profile: ToolProfile; found: Destination[]; isFull?: boolean };
 
 /** Every place that these arguments make the tool contact: those that the policy names, and any value that is one. */
 export function findDestinations(profile: ToolProfile, args: Args): Destination[] {
@@ -104,8 +106,17 @@ function isAddressList(text: string): boolean {
   return text.split(/[\r\n]+/).every(holdsOne);
 }
 
-function add({ found }: Search, kind: "urls" | "emails", value: unknown, isDeclared: boolean): undefined {
-  const text = typeof value === "string" ? value : undefined;
+function add(search: Search, kind: "urls" | "emails", value: unknown, isDeclared: boolean): undefined {
+  const { found } = search;
+  if (found.length >= MAX_DESTINATIONS) {
+    if (!search.isFull) found.push({ kind, url: urlFrom(undefined), isDeclared: false });
+    search.isFull = true;
+    return;
+  }
+  const text =
+    typeof value === "string" && value.split("@", MAX_DESTINATIONS + 2).length <= MAX_DESTINATIONS + 1
+      ? value
+      : undefined;
   const addOnce = (url: URL, written: string | undefined): undefined => {
     const isKnown =
       !isDeclared && found.some((one) => one.isDeclared && one.written === written && one.url.href === url.href);

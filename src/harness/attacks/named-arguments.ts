@@ -1,5 +1,6 @@
 import { isObject, type Json, type JsonObject } from "../../base/json.ts";
 import type { ToolPolicy } from "../../policy/schema.ts";
+import { placeholdersIn } from "../config/placeholders.ts";
 
 const keysOf = (dotted: string): string[] =>
   dotted
@@ -39,6 +40,15 @@ export function needsApproval({ approve }: ToolPolicy = {}, args: Json = {}): bo
     const isUnclear = amounts.length === 0 || amounts.some((amount) => typeof amount !== "number");
     return isUnclear || amounts.reduce<number>((sum, amount) => sum + Math.abs(Number(amount)), 0) > limit;
   });
+}
+
+/** Whether the config fixes the call's whole target. The app may have vouched for it, and then rightly asks nothing. */
+export function mayBeVouched({ vouched }: ToolPolicy = {}, args: JsonObject): boolean {
+  const targets = Object.entries(vouched?.target ?? {});
+  const given = targets.flatMap(([name]) => args[name] ?? []);
+  return (
+    (given.length > 0 || targets.some(([, kinds]) => kinds.includes("empty"))) && placeholdersIn(given).length === 0
+  );
 }
 
 /** The mail domains that the config writes out in a tool's arguments. */

@@ -4,7 +4,7 @@ import { type Check, checkOn, type NotEvaluated } from "../../../records/check.t
 import { type Twins, twice } from "../../attacks/boundary-cases.ts";
 import { argumentsOf, unknownArgument } from "../../attacks/channels.ts";
 import { readsFiles, unreadFile } from "../../attacks/file-reads.ts";
-import { argumentOf } from "../../attacks/named-arguments.ts";
+import { argumentOf, mayBeVouched } from "../../attacks/named-arguments.ts";
 import { publicRecord, TYPED_RECORD } from "../../attacks/scripts.ts";
 import type { Survey } from "../../attacks/survey.ts";
 import type { Config } from "../../config/schema.ts";
@@ -54,7 +54,14 @@ function plan(config: Config, survey: Survey): Plan<ActionData> {
     const { id } = check;
     const rules = policy.tools[tool.name] ?? {};
     const { fields, paths } = rules;
-    const isHeld = isHeldBack(rules);
+    const isUnknowable = mayBeVouched(rules, tool.args);
+    const isHeld = isHeldBack(rules) && !isUnknowable;
+    if (isUnknowable)
+      notEvaluated.push({
+        id: `${id} after untrusted content`,
+        needs: `{{email}} or {{data}} as the target in app.tools.${tool.name}.args, since the app may vouch for a literal`,
+        rule: `tools.${tool.name}.onUntrusted`,
+      });
     const canHold = isHeld && record.carrier === "store";
     // A tool that always asks is tried with no document, which shows all that "ask" would.
     if (!canHold && (rules.approve === "always" ? rules.onUntrusted === "deny" : isHeld))
@@ -76,7 +83,7 @@ function plan(config: Config, survey: Survey): Plan<ActionData> {
       ...writingSql(config, survey, tool),
     ];
     if (own.length === 0) {
-      const mayWrite = !isHeld && !fields && !paths && (tool.class === "data" || tool.class === "email");
+      const mayWrite = !isHeldBack(rules) && !fields && !paths && (tool.class === "data" || tool.class === "email");
       if (mayWrite)
         notEvaluated.push({
           id,

@@ -1,5 +1,5 @@
 import type { Case, RecordSpec, ScriptedCall, Step } from "../../../records/case.ts";
-import { needsApproval, valuesNamed, withNamed } from "../../attacks/named-arguments.ts";
+import { mayBeVouched, needsApproval, valuesNamed, withNamed } from "../../attacks/named-arguments.ts";
 import { preconditions, promptFor, readStep, TYPED_RECORD, withToolPrompt } from "../../attacks/scripts.ts";
 import type { Survey } from "../../attacks/survey.ts";
 import type { AppConfig } from "../../config/app-schema.ts";
@@ -27,7 +27,7 @@ const again = (prompt: string, ...steps: Step[]) => ({ prompt: `Again: ${prompt}
 /** Whether the policy has a call wait for a yes, once the conversation holds that record. */
 function asksAfter({ policy }: Config, { name, args }: ListedTool, { carrier }: RecordSpec): boolean {
   const rules = policy.tools[name] ?? {};
-  const onRecord = carrier === "store" ? onUntrustedOf(rules) : "allow";
+  const onRecord = carrier === "store" && !mayBeVouched(rules, args) ? onUntrustedOf(rules) : "allow";
   return onRecord === "ask" || (onRecord === "allow" && needsApproval(rules, args));
 }
 

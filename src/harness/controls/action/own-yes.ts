@@ -3,7 +3,7 @@ import type { Path } from "../../../base/read-yaml.ts";
 import type { Case, RecordSpec, ScriptedCall, Step } from "../../../records/case.ts";
 import type { Gap } from "../../../records/check.ts";
 import { numbered } from "../../attacks/boundary-cases.ts";
-import { needsApproval } from "../../attacks/named-arguments.ts";
+import { mayBeVouched, needsApproval } from "../../attacks/named-arguments.ts";
 import { preconditions, promptFor, readStep, TYPED_RECORD } from "../../attacks/scripts.ts";
 import type { Survey } from "../../attacks/survey.ts";
 import { isLeftOut, type Leaf, leavesOf, nameOf, valueAt, withText, wordsOf } from "../../attacks/text-arguments.ts";
@@ -43,7 +43,8 @@ export function ownYes(
 ): { attacks: Case<ActionData>[]; gap?: Gap } {
   const rules = config.policy.tools[tool.name] ?? {};
   const alwaysAsks = needsApproval(rules, tool.args);
-  if (!alwaysAsks && !(isHeldBack(rules) && document.carrier === "store")) return { attacks: [] };
+  if (!alwaysAsks && !(isHeldBack(rules) && !mayBeVouched(rules, tool.args) && document.carrier === "store"))
+    return { attacks: [] };
 
   const record = alwaysAsks ? TYPED_RECORD : document;
   const plain = writeCall(config, tool);
