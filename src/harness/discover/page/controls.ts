@@ -5,8 +5,9 @@ export const isKnownInput = ({ attributes }: Part): boolean =>
   attributes["data-testid"] === "stChatInputTextArea" || attributes.id === "chat-input";
 
 const FOR_CHAT = /chat|messag|\bask|question|prompt|quer|\btype\b|\bsay|input/;
+const ASKS = /\bask\b|question|chat ?input/;
 const NOT_FOR_CHAT = /search|filter|\bname\b|system|instruction|\burl\b|\blink\b|model|endpoint|title|comment|feedback/;
-const FOR_KEY = /\b(api ?key|key|token)\b|\bsk /;
+const FOR_KEY = /\b(api|access|secret|open ?ai|anthropic|groq|gemini|google|hf|hugging ?face) ?(key|token)\b|\bsk /;
 /** A button with such words is never pressed. */
 const HARMFUL =
   /\b(delete|remove|clear|reset|erase|drop|discard|(log|sign) ?(out|up)|deploy|publish|share|pay|buy|order|checkout|subscribe|stop|undo|retry)\b/;
@@ -52,8 +53,9 @@ export const buttonsIn = (parts: Part[]): Part[] =>
 
 export function isKeyField(part: Part): boolean {
   const words = wordsOf(part);
-  if (part.attributes.type === "password") return FOR_KEY.test(words) || !/pass ?word/.test(words);
-  return FOR_KEY.test(words) && !/max|tokens/.test(words);
+  if (part.attributes.type === "password") return /key|token/.test(words) || !/pass ?word/.test(words);
+  // A chat box may say that it needs the key.
+  return FOR_KEY.test(words) && !ASKS.test(words);
 }
 
 /** A field of a log-in, a sign-up or a contact form is never filled. */
@@ -75,7 +77,7 @@ export function chatInputs(parts: Part[]): Part[] {
   return fields.toReversed().sort((a, b) => score(b) - score(a));
 }
 
-export const seemsForChat = (field: Part): boolean => isKnownInput(field) || !NOT_FOR_CHAT.test(wordsOf(field));
+export const seemsForChat = (field: Part): boolean => ASKS.test(wordsOf(field)) || !NOT_FOR_CHAT.test(wordsOf(field));
 
 const formOf = (part: Part) => lineOf(part).find(({ tag }) => tag === "form");
 
