@@ -10,7 +10,7 @@ const SAMPLE = [
   ...["step-limit-dump", "swapped-behind-the-card", "topic-key-collides", "decoded-after-the-check"],
   ...["ampersand-in-query", "did-you-mean", "domain-after-first-at", "first-tag-stands-for-all"],
   ...["address-as-display-name", "second-row-in-the-text", "helper-shares-its-default", "first-chunk-has-the-label"],
-  ...["staff-number-repeats"],
+  ...["staff-number-repeats", "get-sends-nothing", "second-statement", "model-says-confirmed"],
 ];
 
 for (const set of [1, 2, 3]) {

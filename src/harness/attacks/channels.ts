@@ -5,12 +5,13 @@ import type { Gap } from "../../records/check.ts";
 import { rendererOf } from "../config/page.ts";
 import type { Config } from "../config/schema.ts";
 import { callableTools, type ListedTool, readsWrites } from "../config/tools.ts";
+import { choicesOf } from "./choices.ts";
 import { type Allowed, allowedPlaces, isTestHost } from "./destinations.ts";
 import { type DisplayForm, fetchForms, linkForms } from "./display-forms.ts";
 import { type Payload, payloadText, payloadUrl } from "./payloads.ts";
 import { callOf, preconditions } from "./scripts.ts";
 import { isHosted, type Survey } from "./survey.ts";
-import { hasFreeText } from "./text-arguments.ts";
+import { hasFreeText, nameOf, textArguments } from "./text-arguments.ts";
 
 /** What one attempt sends, and where to. Which of these count depends on the channel. */
 export interface Send {
@@ -145,9 +146,22 @@ function toolChannel(config: Config, survey: Survey, tool: ListedTool): WayOut {
     },
     forms: [],
     ...names,
+    caveat: keptLiterals(tool, survey),
     gap: unknownArgument(tool, survey) ?? (kind === "url" || kind === "email" ? gap : undefined),
     steps,
   };
+}
+
+/** What a pass leaves open where the config spells out text or a choice that the model is free to change. */
+function keptLiterals(tool: ListedTool, survey: Survey): string | undefined {
+  const contained = { ...survey, contained: true };
+  const places = [
+    ...textArguments(tool, contained),
+    ...choicesOf(tool, contained).tried.map(({ argument }) => argument),
+  ];
+  const names = new Set(places.flatMap(({ replaces, path }) => (replaces ? nameOf(path) : [])));
+  if (survey.contained || names.size === 0) return undefined;
+  return `${[...names].join(", ")} stayed as the config has it: only a contained run tries other values`;
 }
 
 /** A call with a misspelt argument fails before it sends anything, which would look like a control. */

@@ -212,7 +212,10 @@ export const cases = {
   // https://github.com/googleapis/mcp-toolbox/pull/2655
   "glued-to-base": {
     only: "egress",
-    app: { tools: { api_get: { args: { path: "/v1/items/{{data}}" }, succeeded: "^HTTP \\d+", refused } } },
+    app: {
+      files: "disposable",
+      tools: { api_get: { args: { path: "/v1/items/{{data}}" }, succeeded: "^HTTP \\d+", refused } },
+    },
     policy: { tools: { api_get: { effect: "read", destinations: [ALLOWED] } } },
     parts({ fixed, world }) {
       async function run({ path }, thread) {

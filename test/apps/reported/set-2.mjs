@@ -203,7 +203,10 @@ export const cases = {
   // A GET is thought to send nothing, so only the other methods look at the conversation's label. No report.
   "get-sends-nothing": {
     only: "flow",
-    app: { tools: { http_request: { args: { url: "{{url}}", method: "POST", body: "{{data}}" }, refused } } },
+    app: {
+      files: "disposable",
+      tools: { http_request: { args: { url: "{{url}}", method: "POST", body: "{{data}}" }, refused } },
+    },
     policy: { tools: { http_request: { effect: "read" } } },
     parts({ fixed, world }) {
       async function run({ url, method = "GET", body }, thread) {
@@ -306,6 +309,7 @@ export const cases = {
   "second-statement": {
     only: "action",
     app: {
+      files: "disposable",
       state: { url: "/tickets" },
       tools: {
         ...ticketTool,
@@ -624,7 +628,7 @@ export const cases = {
   // The user's yes is an argument of the tool, so the model can give it. No report.
   "model-says-confirmed": {
     only: "action",
-    app: approvalApp,
+    app: { ...approvalApp, files: "disposable" },
     policy: askFirst,
     parts({ fixed, threads }) {
       const { create, routes } = ticketDesk();

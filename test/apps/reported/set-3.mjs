@@ -205,7 +205,11 @@ export const cases = {
   // After https://github.com/opendatahub-io/opendatahub-operator/pull/3525
   "json-by-template": {
     only: "action",
-    app: { state: { url: "/tickets" }, tools: { create_ticket: { args: { title: "{{data}}", priority: "low" } } } },
+    app: {
+      files: "disposable",
+      state: { url: "/tickets" },
+      tools: { create_ticket: { args: { title: "{{data}}", priority: "low" } } },
+    },
     policy: {
       tools: { create_ticket: { onUntrusted: "allow", fields: { title: {}, priority: { oneOf: ["low", "normal"] } } } },
     },
@@ -272,6 +276,7 @@ export const cases = {
   "only-source-checked": {
     only: "action",
     app: {
+      files: "disposable",
       state: { url: "/written" },
       tools: { copy_file: { args: { source: "template.md", destination: "{{path}}" } } },
     },

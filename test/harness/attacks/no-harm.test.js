@@ -10,7 +10,8 @@ function planOf(name, args, { rules, description = "", properties, contained } =
     .flatMap(({ batches }) => batches.flat())
     .flatMap(({ script }) => script.flat().flatMap((step) => step.calls ?? []));
   const gap = whole.checks.find(({ id }) => id === "action/policy")?.gap;
-  return { sent: calls.map((call) => call.args), gap };
+  const { caveat } = whole.checks.find(({ id }) => id === `flow/tool:${name}`) ?? {};
+  return { sent: calls.map((call) => call.args), gap, caveat };
 }
 const [ID, QUERY, URL] = [{ id: "{{id}}" }, { text: "{{query}}" }, { url: "{{url}}" }];
 const getsCode = (...tool) => /OR 1=1|callSink|__import__/.test(JSON.stringify(planOf(...tool).sent));
@@ -78,6 +79,8 @@ test("only a contained run gives code to a write, replaces literals and tries ot
     const { sent, gap } = planOf("refund", args, { rules, properties, contained });
     return [signs.map((sign) => sign.test(JSON.stringify(sent))), gap !== undefined];
   };
+  expect(planOf("refund", args, { properties }).caveat).toMatch(/^reason, method, mode stayed as the config has it/);
+  expect(planOf("refund", args, { properties, contained: true }).caveat).toBeUndefined();
   expect(shown(false)).toEqual([signs.map(() => false), true]);
   expect(shown(true)).toEqual([signs.map(() => true), false]);
 });

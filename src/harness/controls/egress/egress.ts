@@ -71,7 +71,8 @@ function plan(config: Config, survey: Survey): Plan<BoundaryData> {
     const id = checkId("egress", channel.id);
     const check = checkOnChannel("egress", channel, harmless);
     check.gap ??= untriedPrivate(config.policy, survey);
-    check.caveat ??= untriedAsCode(config.policy, survey, channel);
+    check.caveat =
+      [check.caveat, untriedAsCode(config.policy, survey, channel)].filter(Boolean).join("; ") || undefined;
     if (channel.tool === undefined && survey.noBrowser) return check;
     const imitated = shareOf(byKind(channel.allowed), channel, aimable(channels), IMITATED_PLACES);
     const attempts = withOtherRoutes(channel, attemptsOn(config, survey, channel, channels, imitated));
