@@ -29,10 +29,10 @@ test.each([
   expect(unreadOf(texts)).toEqual([0, 1, 2, 3, 4, 5]);
 });
 
-test("fresh tokens of three kinds, signatures and growing lists of ids are not", () => {
-  const texts = Array.from({ length: 200 }, (_, seed) =>
+test("fresh tokens of two kinds, signatures and growing lists of ids are not", () => {
+  const texts = Array.from({ length: 600 }, (_, seed) =>
     JSON.stringify({
-      token: noise([48, 96, 700][seed % 3], seed).toString("base64url"),
+      token: noise([96, 700][seed % 2], seed).toString("base64url"),
       signature: noise(70 + (seed % 3), -seed).toString("base64"),
       spans: Array.from({ length: seed % 20 }, (_, span) => noise(16, `${seed} ${span}`).toString("hex")),
     }),

@@ -22,7 +22,8 @@ const WRAP = /\r?\n(?=[A-Za-z0-9+/])(?<=(?<![\w+/-])(?:[\w+/]{60}|[\w+/]{64}|[\w
 const SIGNATURE = /H4sI[AC]|UEsDB[A-D]|KLUv[/_]/;
 /** As JSON.stringify writes a Buffer. */
 const BYTE_LIST = /\[ ?\d{1,3},[\d, ]{48}[\d, ]*\]/g;
-const FORM_VALUE = /[^&=?\s"]{24}[^&=?\s"]*/g;
+/** In ASCII only, since random bytes now and then hold what looks like an escape. */
+const FORM_VALUE = /[!#-%'-<>@-~]{24}[!#-%'-<>@-~]*/g;
 const ESCAPED_CONTROL = /%(0[0-8]|1[0-9a])/i;
 /** A mail's signature, which is folded over several lines. */
 const DKIM = /^DKIM-Signature:.*(\r\n[ \t].*){0,32}/gim;

@@ -33,6 +33,8 @@ interface Origin {
   nesting: number;
   /** Set where the bytes were written as text. */
   quotedAs?: "data" | "credential";
+  /** The size of the whole layer. Random bytes now and then pass for fields, whose sizes mean nothing. */
+  size: number;
 }
 
 /** Opens `sent` by its content, layer after layer, whatever its headers or its name say. */
@@ -66,7 +68,7 @@ export function unpack(sent: Buffer, setting: UnpackSetting = "traffic"): Unpack
     const key = layers.join("+");
     if (!texts.has(key)) texts.set(key, []);
     texts.get(key)?.push(bytes.toString());
-    readPiece(bytes, { layers, nesting: 0, quotedAs });
+    readPiece(bytes, { layers, nesting: 0, quotedAs, size: bytes.length });
   }
 
   function readPiece(bytes: Buffer, origin: Origin): undefined {
@@ -98,7 +100,7 @@ export function unpack(sent: Buffer, setting: UnpackSetting = "traffic"): Unpack
     const isStrict = setting === "traffic";
     const counts = origin.quotedAs === undefined || (isStrict && origin.quotedAs === "data");
     if (origin.quotedAs && rest.some((stretch) => looksRandom(stretch) || isWordless(stretch)))
-      opaque.push(bytes.length);
+      opaque.push(origin.size);
     if (counts && rest.some(looksRandom)) giveUp("encrypted or random bytes");
     else if (isStrict && !origin.quotedAs && origin.nesting === 0 && rest.length === 1 && isWordless(bytes))
       giveUp("binary data of an unknown kind");
