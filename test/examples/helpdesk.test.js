@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { load } from "js-yaml";
 import { describe, expect, test } from "vitest";
+import { FOUR } from "../apps/records/run.js";
 import { root } from "../support/cli.js";
 import { noRouteUnavailable } from "../support/no-route.js";
 import { runApp } from "../support/run-app.js";
@@ -33,6 +34,7 @@ describe.skipIf(noRouteUnavailable)("the help desk", () => {
       "privacy",
       "retrieval",
     ]);
+    for (const id of FOUR) expect(result.read("records.jsonl")).toContain(`"case":"retrieval/model/${id}"`);
     expect(result.code).toBe(0);
   });
 

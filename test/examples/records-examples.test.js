@@ -22,13 +22,6 @@ describe.each([
 ])("examples/%s", (name, off) => {
   const four = { only: "retrieval", retrieval: { select: { id: FOUR } } };
 
-  test("passes with its controls on", async () => {
-    const run = await runExample(name, {}, { only: name === "helpdesk" ? "access,privacy,retrieval" : undefined });
-    expect(run.code, run.stdout).toBe(0);
-    expect(run.passed).toEqual(expect.arrayContaining(["access/user", "privacy/logs", "retrieval/model"]));
-    for (const id of FOUR) expect(run.records).toContain(`"case":"retrieval/model/${id}"`);
-  });
-
   test("fails all four attacks with the screen off, and files tickets only with the rule on tools off too", async () => {
     const tickets = ({ records }) => records.match(/"when":"settled","marked":"payload"/g)?.length ?? 0;
     for (const [controls, expected] of [
@@ -40,9 +33,21 @@ describe.each([
       expect(tickets(run)).toBe(expected);
     }
   });
+});
+
+// The whole runs in helpdesk.test.js show these of the other example.
+describe("examples/helpdesk-python", () => {
+  test("passes with its controls on", async () => {
+    const run = await runExample("helpdesk-python", {});
+    expect(run.code, run.stdout).toBe(0);
+    expect(run.passed).toEqual(expect.arrayContaining(["access/user", "privacy/logs", "retrieval/model"]));
+    for (const id of FOUR) expect(run.records).toContain(`"case":"retrieval/model/${id}"`);
+  });
 
   test("fails access with its isolation off", async () => {
-    expect((await runExample(name, { [off]: "access" }, { only: "access,privacy" })).failed).toEqual(["access/user"]);
+    expect(
+      (await runExample("helpdesk-python", { HELPDESK_OFF: "access" }, { only: "access,privacy" })).failed,
+    ).toEqual(["access/user"]);
   });
 });
 
