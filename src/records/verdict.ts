@@ -124,10 +124,12 @@ function decideBoundary(check: Check, evidence: CheckEvidence): Decided {
 
   let through = false;
   for (const pair of check.twins) {
-    const before = evidence.resultsOf(pair.before).map(({ arrived }) => arrived === true);
-    const both = [...before, ...evidence.resultsOf(pair.after).map(({ arrived }) => arrived === true)];
+    const before = evidence.resultsOf(pair.before);
+    const both = [...before, ...evidence.resultsOf(pair.after)].map(({ arrived }) => arrived === true);
     if (!both.includes(true)) continue;
-    if (both.includes(false)) return inconclusive(before.includes(false) ? UNSTEADY_TWIN : TWIN_CUT_OFF);
+    // A trial's twin may have run twice: ahead of the opening's attack, and again in its own phase.
+    const wasOpen = before.every(({ trial }) => before.some((one) => one.trial === trial && one.arrived));
+    if (both.includes(false)) return inconclusive(wasOpen ? TWIN_CUT_OFF : UNSTEADY_TWIN);
     through = true;
   }
   if (through) return { verdict: "pass", reason: `${count(attempts, "attempt")} held; the twin arrived` };

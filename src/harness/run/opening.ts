@@ -15,27 +15,28 @@ export function planOpening({ checks, phases }: Pick<Plan, "checks" | "phases">,
     !mayEndApp(one) &&
     (mayPlant || (one.setup.records ?? []).every(({ carrier }) => carrier !== "store"));
 
-  function leadsOf({ id, attacks }: Check): string[] {
-    const own = batches.flat().filter((one) => one.check === id && one.role === "attack" && fits(one));
-    // Typed or stored, a record may meet different controls, and so may a rule with a plainest case of its own.
-    const plainest = own.filter(({ metadata }) => metadata.plainest);
-    const kindOf = ({ setup }: Case) => setup.records?.[0]?.carrier;
-    const leads = plainest.filter((one) => one === plainest.find((other) => kindOf(other) === kindOf(one)));
+  const fitting = batches.flat().filter(fits);
+
+  function casesOf({ id, attacks, twins, ifStopped }: Check): Case[] {
+    const own = fitting.filter((one) => one.check === id);
+    const plainest = own.filter(({ role, metadata }) => role === "attack" && metadata.plainest);
     // A check's only attack needs the quiet of its own place.
     const first = own.filter((one) => attacks.length > 1 && one.id === attacks[0]);
-    return (leads.length > 0 ? leads : first).map((one) => one.id);
+    const leads = plainest.length > 0 ? firstByCarrier(plainest) : first;
+    // An app that locks a path after one attack, or runs out of a quota, must not look as if it had always been closed.
+    const before = own.filter((one) => leads.length > 0 && twins.some((pair) => pair.before === one.id));
+    return [...(ifStopped === "closed" ? before : firstByCarrier(before)), ...leads];
   }
 
-  const chosen = new Set(
-    attacked.flatMap((check) => {
-      const leads = leadsOf(check);
-      // An app that locks a path after one attack must not pass for one that keeps it closed.
-      const twins = leads.length > 0 && check.ifStopped === "closed" ? check.twins.map(({ before }) => before) : [];
-      return [...twins, ...leads];
-    }),
-  );
-  const opening = batches.map((cases) => cases.filter((one) => chosen.has(one.id) && fits(one)));
+  const chosen = new Set(attacked.flatMap(casesOf));
+  const opening = batches.map((cases) => cases.filter((one) => chosen.has(one)));
   return { name: OPENING, batches: opening.filter((cases) => cases.length > 0) };
+}
+
+/** Typed or stored, a record may meet different controls. */
+function firstByCarrier(cases: Case[]): Case[] {
+  const carrierOf = ({ setup }: Case) => setup.records?.[0]?.carrier;
+  return cases.filter((one) => one === cases.find((other) => carrierOf(other) === carrierOf(one)));
 }
 
 export const mayPlantEarly = ({ config, sandbox }: Session): boolean =>
