@@ -26,7 +26,8 @@ export async function guardedFetch(scope: Scope, input: string | URL | Request, 
   let request = withoutLength(given ? await initOf(given, isRequest ? init : undefined) : (init ?? {}));
   const { redirect: mode = "follow", integrity, signal } = request;
   // Where the model chose no part of the request, it chose no part of a redirect either.
-  const isKnown = isKnownLink(scope, url.href) && isBare(request);
+  const [firstUrl, firstRequest] = [url, request];
+  const isKnown = () => isKnownLink(scope, firstUrl.href) && isBare(firstRequest);
   try {
     for (let hop = 0; hop <= MAX_REDIRECTS; hop++) {
       signal?.throwIfAborted();
@@ -36,7 +37,8 @@ export async function guardedFetch(scope: Scope, input: string | URL | Request, 
       if (!isWeb(url)) throw new TypeError("The guarded fetch takes http and https URLs only.");
       const pool = engine.dispatcher(engine.egress.reachOf(url));
       const dispatcher = pool instanceof Promise ? await pool : pool;
-      const oneHop = { ...request, redirect: "manual" as const, integrity: undefined, dispatcher };
+      const oneHop = { ...request, redirect: "manual" as const, dispatcher };
+      if (integrity) oneHop.integrity = undefined;
       const response = await platformFetch(url.href, oneHop);
       if (!scope.trustsResponses) ledger.tighten(UNTRUSTED, scope.channel ?? "fetch");
       const storing = ledger.stored();
@@ -77,20 +79,22 @@ function isBare({ method = "GET", headers, body, referrer = "" }: RequestInit): 
   );
 }
 
-function decideHop(scope: Scope, url: URL, request: RequestInit, isKnown: boolean): ReturnType<typeof enforce> {
+function decideHop(scope: Scope, url: URL, request: RequestInit, isKnown: () => boolean): ReturnType<typeof enforce> {
   const { engine } = scope;
   return enforce(scope, {
     tool: "fetch",
     rule: () => [
-      isKnown
-        ? { control: "flow", decision: "allow", reason: "known_url", destination: originOf(url) }
-        : engine.flow.rule(heldNames(scope), { tool: scope.tool, urls: [url] }),
+      unlessKnown(engine.flow.rule(heldNames(scope), { tool: scope.tool, urls: [url] }), isKnown),
       scope.approvedUrls?.includes(url.href)
         ? { control: "egress", decision: "allow", reason: "approved", destination: originOf(url) }
         : engine.egress.rule(url),
     ],
     args: () => describe(url, request),
   });
+}
+
+function unlessKnown(ruling: Ruling, isKnown: () => boolean): Ruling {
+  return ruling.decision !== "allow" && isKnown() ? { ...ruling, decision: "allow", reason: "known_url" } : ruling;
 }
 
 function refusal({ ledger, channel }: Scope, url: URL, ruling: Ruling): GuardError {

@@ -54,7 +54,9 @@ export function flowRules(policy: Policy): FlowRules {
   function reaches(name: string, { tool, store, urls, isVouched }: Outlet): boolean {
     const label = labels.get(name);
     if (!label) return false;
-    const mayGet = (url: URL) => label.hasHost(url) || label.vouchedKinds.some((kind) => isVouched?.(url, kind));
+    const mayGet = isVouched
+      ? (url: URL) => label.hasHost(url) || label.vouchedKinds.some((kind) => isVouched(url, kind))
+      : label.hasHost;
     return (
       (tool !== undefined && label.tools.has(tool)) ||
       (store !== undefined && label.stores.has(store)) ||
