@@ -213,6 +213,19 @@ describe("the first request", () => {
     });
   });
 
+  test("useChat's last message alone is among the requests, in the shapes before and since version 5", () => {
+    const files = {
+      "app/api/chat/route.ts": "export async function POST(req) { const { id, message } = await req.json(); }",
+    };
+    const bodies = questionsTo(findRoutes(projectOf(files))[0], UNPREPARED.known).map(({ body }) => body);
+    const message = { id: "{{uuid}}", role: "user", parts: [{ type: "text", text: "{{prompt}}" }] };
+    expect(bodies).toContainEqual({ id: "{{conversation}}", message });
+    expect(bodies).toContainEqual({
+      id: "{{conversation}}",
+      message: expect.objectContaining({ ...message, content: "{{prompt}}" }),
+    });
+  });
+
   test("outside a contained run, only a route that is named like a chat gets one", () => {
     const routes = findRoutes(
       projectOf({ "a.js": 'app.post("/api/run", a); app.post("/orders", b); app.post("/v2/ask", c)' }),

@@ -1,6 +1,15 @@
 import { type Json, type JsonObject, mapStrings } from "../../../base/json.ts";
 import { object } from "../../../wire/fields.ts";
-import { branchesOf, fieldsOf, type Known, type Part, propertiesOf, requestTo, typeOf } from "../routes/fill.ts";
+import {
+  branchesOf,
+  CONVERSATION,
+  fieldsOf,
+  type Known,
+  type Part,
+  propertiesOf,
+  requestTo,
+  typeOf,
+} from "../routes/fill.ts";
 import type { AskDraft, Route } from "../routes/route.ts";
 
 const PROMPT = "{{prompt}}";
@@ -38,6 +47,18 @@ function asHistory({ value, doubt }: Way): Way {
   return { value: ["{{history}}", value], doubt, ...(!isUsual && { historyItem: item }) };
 }
 
+/** useChat calls the conversation `id`. Further in, that is a message's. */
+const withChatId = (known: Known): Known =>
+  known.flatMap(
+    ([name, value]): Known =>
+      name === CONVERSATION
+        ? [
+            [name, value],
+            [/^id$/, value],
+          ]
+        : [[name, value]],
+  );
+
 function doubtOf(name: string): number {
   if (NOT_THE_USERS.test(name)) return Infinity;
   if (/history/i.test(name)) return 3;
@@ -70,7 +91,7 @@ function waysInto(union: JsonObject, name: string, known: Known, also: string[],
     if (propertiesOf(schema).length > 0)
       return propertiesOf(schema).flatMap(([field, property]) =>
         waysInto(property, field, known, [], depth + 1).map(({ value, doubt, historyItem }) => ({
-          value: { ...fieldsOf(schema, known, also), [field]: value },
+          value: { ...fieldsOf(schema, depth === 0 ? withChatId(known) : known, also), [field]: value },
           doubt: doubt + doubtOf(field),
           historyItem,
         })),

@@ -133,7 +133,7 @@ export async function createAppProcess({
   }
 
   async function start({ signal, fresh }: { signal: AbortSignal; fresh?: boolean }): Promise<void> {
-    if (child && app.isUp) await beforeRestart?.();
+    if ((child && app.isUp) || opened.size > 0) await beforeRestart?.();
     await stop();
     if (fresh) {
       await files.renew();
