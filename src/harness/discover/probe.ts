@@ -19,7 +19,7 @@ export interface Probe {
   get(url: string): Promise<Answer>;
   /** Sends each in turn, as a new user in a new conversation. */
   send(requests: RequestDraft[]): Promise<Outcome>;
-  /** `isLater` gives it a history, as if one turn had gone before. */
+  /** With `isLater`, the words that the model has to hear are in an earlier turn of its history. */
   ask(ask: AskDraft, isLater?: boolean): Promise<Outcome>;
   /** New words for a question, and a test of whether the model has been sent them. */
   question(): { words: string; wasHeard(): boolean };
@@ -62,7 +62,8 @@ export function createProbe(
       conversation: randomUUID(),
       user: `alice-${id.slice(0, 8)}`,
     });
-    session.values.history = history(session.values);
+    const earlier = history(session.values);
+    Object.assign(session.values, { history: earlier, ...(earlier.length > 0 && { prompt: "Please go on" }) });
     let answer: Answer = { status: 200, headers: {}, text: "" };
     for (const request of requests) {
       const spec = v.parse(requestSchema, request);
@@ -92,7 +93,7 @@ export function createProbe(
     ask({ before = [], historyItem = { role: "{{role}}", content: "{{text}}" }, timeout: _, ...request }, isLater) {
       const turns = isLater ? ["user", "assistant"] : [];
       return send([...before, request], (values) =>
-        turns.map((role) => fillJson(historyItem, { ...values, role, text: "Hello" })),
+        turns.map((role) => fillJson(historyItem, { ...values, role, text: String(values.prompt) })),
       );
     },
     question,

@@ -83,6 +83,23 @@ test("it reads the body from an OpenAPI description", async () => {
   expect(config?.app.ask.body, stderr).toEqual({ mode: "fast", utterance: "{{prompt}}" });
 });
 
+test("it finds the shape in which earlier turns reach the model", async () => {
+  const routes = `if (url === "/chat") reply = [await ask([...(body.history ?? []).map((pair) => pair[1]), body.question].join(" "))];`;
+  const { config, stderr } = await init(app(routes));
+  expect(config?.app.ask, stderr).toMatchObject({
+    body: { history: "{{history}}" },
+    historyItem: ["{{role}}", "{{text}}"],
+  });
+});
+
+test("with a service, whose data would last, it sends nothing to a route of another name", async () => {
+  const cwd = app(`if (url === "/api/run") reply = [await ask(body.question)];`);
+  expect(await init(cwd, "--service", "59431")).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/not contained[\s\S]*none of these routes is there.*name the chat route with --url/),
+  });
+});
+
 test("it takes a command", async () => {
   const cli = readFileSync(new URL("../../apps/talking/cli.js", import.meta.url), "utf8");
   const { config, stderr } = await init(app("", { "cli.js": cli }), "--command", "node cli.js");

@@ -137,15 +137,46 @@ export async function findAsk(
       probe.output(),
     );
   const names = attempts.filter(isAnswered).map(({ ask }) => nameOf(ask));
-  const takesHistory =
-    !usesPlaceholder(best.ask, "history") ||
-    !isAnswered(best) ||
-    isAnswered(await attempt(best.ask, best.admission, true));
+  const ask =
+    isAnswered(best) && usesPlaceholder(best.ask, "history")
+      ? await withHistory(best.ask, (later) => attempt(later, best.admission, true))
+      : best.ask;
   return {
-    ask: withIssuedThread(takesHistory ? best.ask : withoutHistory(best.ask), best.outcome),
+    ask: withIssuedThread(ask, best.outcome),
     admission: best.admission,
     others: [...new Set(names)].filter((name) => name !== nameOf(best.ask)),
   };
+}
+
+const OTHER_HISTORY_ITEMS: Json[] = [
+  ["{{role}}", "{{text}}"],
+  {
+    role: "{{role}}",
+    sender: "{{role}}",
+    type: "{{role}}",
+    content: "{{text}}",
+    text: "{{text}}",
+    message: "{{text}}",
+  },
+  {
+    question: "{{text}}",
+    answer: "{{text}}",
+    user: "{{text}}",
+    assistant: "{{text}}",
+    human: "{{text}}",
+    ai: "{{text}}",
+    bot: "{{text}}",
+  },
+  "{{text}}",
+];
+
+/** The request with earlier turns in a shape that reaches the model, since some attacks take two turns. */
+async function withHistory(ask: AskDraft, askLater: (ask: AskDraft) => Promise<Attempt>): Promise<AskDraft> {
+  const first = await askLater(ask);
+  if (isAnswered(first)) return ask;
+  for (const historyItem of OTHER_HISTORY_ITEMS)
+    if (isAnswered(await askLater({ ...ask, historyItem }))) return { ...ask, historyItem };
+  return first.outcome.status < 300 ? ask : withoutHistory(ask);
 }
 
 /** For an app that wants the earlier turns in a shape that is not known. */

@@ -1,4 +1,4 @@
-import { parseJson } from "../../../base/json.ts";
+import { isObject, parseJson } from "../../../base/json.ts";
 import { object } from "../../../wire/fields.ts";
 import type { Probe } from "../probe.ts";
 import { installedProgram, packageOf } from "../project/node.ts";
@@ -16,7 +16,7 @@ export const mastra: Detector = (project) => {
       runtime: "node",
       asked: "api",
       entry,
-      env: { MASTRA_TELEMETRY_DISABLED: "1" },
+      env: { MASTRA_TELEMETRY_DISABLED: "1", MASTRA_AUTO_REFRESH_PROVIDERS: "false" },
       readyUrl: "/api/agents",
       isSlow: true,
       asks,
@@ -32,7 +32,7 @@ async function asks(probe: Probe): Promise<AskDraft[]> {
   const message = { role: "user", content: "{{prompt}}" };
   const found: AskDraft[] = [];
   for (const agent of agents.map(encodeURIComponent)) {
-    const hasMemory = object(parseJson((await probe.get(`/api/memory/status?agentId=${agent}`)).text)).result === true;
+    const hasMemory = isObject(object(parseJson((await probe.get(`/api/memory/config?agentId=${agent}`)).text)).config);
     const memory = { thread: "{{conversation}}", resource: "{{conversation}}" };
     const body: AskDraft["body"] = hasMemory ? { messages: [message], memory } : { messages: ["{{history}}", message] };
     found.push({ url: `/api/agents/${agent}/generate`, body });

@@ -45,7 +45,7 @@ export function documentFiles({ project, cwd = "." }: Start, name: string): File
 }
 
 const INGESTS =
-  /(^|\/)(ingest\w*|\w*_ingest\w*|(build|create|populate|load|make|generate|init|setup)_?(the_)?(index|db|database|vector\w*|embeddings?|docs|documents|data|kb|knowledge\w*)|index(er|ing|_doc\w*)|embed\w*|vectori[sz]e)\.py$/i;
+  /(^|\/)(ingest\w*|\w*_ingest\w*|(build|create|populate|load|make|generate|init|setup|store)_?(the_)?(index|db|database|vector\w*|embeddings?|docs|documents|data|kb|knowledge\w*)|index(er|ing|_doc\w*)|embed\w*|vectori[sz]e)\.py$/i;
 
 /** The start with the project's ingest script before it, where it has one that the app does not run by itself. */
 export function afterIngesting(start: Start): Start | undefined {
