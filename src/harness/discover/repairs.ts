@@ -66,8 +66,8 @@ const REPAIRS: Repair[] = [
       afterIngesting(trial.start);
     return start ? { trial: { ...trial, start }, how: "after its ingest script" } : undefined;
   },
-  function otherVariables(trial, { status }) {
-    if (status === 401 || status === 404) return undefined;
+  function otherVariables(trial, { seen, status }) {
+    if (status === 401 || status === 404 || /^SyntaxError/m.test(seen)) return undefined;
     const guess = trial.guess + 1;
     return guess < trial.variables.guesses.length
       ? { trial: { ...trial, guess }, how: "with other dummy variables" }

@@ -110,7 +110,7 @@ test.each([
   ["", /none of these routes is there: .*\/chat.*name the chat route with --url/],
   ['[status, reply] = [401, "Who are you?"];', /Who are you\?[\s\S]*answered with 401.*--header/],
   ['reply = "A canned answer";', /A canned answer[\s\S]*did not reach the model.*--env 'NAME=\{\{modelUrl\}\}'/],
-  ["syntax error", /SyntaxError[\s\S]*exited with code 1.*check --start and --env/],
+  ["syntax error", /SyntaxError[\s\S]*exited with code 1.*fix the error that it printed.*--env/],
 ])("where it cannot ask, it says what it saw and writes nothing: %s", async (routes, message) => {
   expect(await init(app(routes))).toMatchObject({ code: 2, text: undefined, stderr: expect.stringMatching(message) });
 });
