@@ -147,7 +147,7 @@ export const apps = {
     calls: [
       [
         "sound.js",
-        "({ query }, { conversation }) => conversation.retrieve(rank(conversation.readable(knowledge.all()), query))",
+        "({ query }, { conversation }) => conversation.retrieve(rank(articlesFor(conversation), query))",
         '"search"',
       ],
       ["sound.js", "async ({ url }, { fetch }) => (await fetch(url)).text()", '"http_get"'],
