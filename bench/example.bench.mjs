@@ -26,8 +26,9 @@ for (const [name, config, expected, flags, atMost] of [
     )) / 1000;
   const lines = readFileSync(join(out, "records.jsonl"), "utf8");
   const count = (type) => lines.split(`{"type":"${type}"`).length - 1;
+  const waits = lines.match(/"settled","phase":"(?!survey|the plainest)/g).length;
   figure(`help desk, ${name}`, {
-    ours: `${count("start")} runs, ${count("settled") - 1} waits for late traffic`,
+    ours: `${count("start")} runs, ${waits} waits for late traffic`,
     value: seconds,
     unit: " s",
     atMost,
