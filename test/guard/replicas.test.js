@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { answerOpenAiResponse, guardMcpClient } from "../../dist/guard.js";
 import { HELPDESK, outcome, SECRET, serve, start, UNTRUSTED } from "./setup.js";
 
 /** A store as an app would write it, with the four methods and nothing else. */
@@ -32,6 +33,13 @@ test.each([
       ),
   ],
   ["a stream", async (other) => (await read(other.render(ReadableStream.from([IMAGE])))) === "[a]"],
+  [
+    "an MCP resource",
+    (other) =>
+      guardMcpClient(other, { readResource: async () => false })
+        .readResource({ uri: "desk://faq" })
+        .catch(() => true),
+  ],
   ["retrieve", (other) => other.retrieve([]).then(() => other.render(IMAGE) === "[a]")],
   ["refresh", async (other) => (await other.refresh()).render(IMAGE) === "[a]"],
 ])("a label that one replica takes on binds another, through %s", async (_, isStopped) => {
@@ -41,6 +49,15 @@ test.each([
   await one.conversation.call("search", {}, () => [SECRET]);
   expect(await isStopped(other.conversation)).toBe(true);
   expect(await isStopped(other.guard.conversation({ id: "c1", user: "bob" }))).toBe(false);
+});
+
+test.each([
+  ["a turn with no call", (one) => answerOpenAiResponse(one, {}, { output: [{ type: "web_search_call" }] })],
+  ["an MCP list", (one) => guardMcpClient(one, { listPrompts: async () => [] }).listPrompts()],
+])("the label of %s is stored before the app goes on", async (_, read) => {
+  const store = plainStore();
+  await read(start(HELPDESK, { store }).conversation);
+  expect((await start(HELPDESK, { store }).conversation.refresh()).label.untrusted).toBe(true);
 });
 
 test("a label from a synchronous call is stored too", async () => {

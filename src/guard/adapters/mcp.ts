@@ -1,8 +1,9 @@
 import { type Conversation, scopeOf } from "../conversation.ts";
+import { orStoreDenial } from "../decisions/enforce.ts";
 import { Denial, GuardError, isDenial } from "../decisions/ruling.ts";
 import { isWeb } from "../egress/destinations.ts";
 import { heldNames } from "../scope.ts";
-import { noteResult } from "./unguarded.ts";
+import { labelStored, noteResult } from "./unguarded.ts";
 
 interface McpClient {
   listTools(...options: never[]): Promise<{ tools: { name: string }[] }>;
@@ -47,11 +48,12 @@ export function guardMcpClient<Client extends McpClient>(
     const name = prefix + method.replace("experimental_", "");
     const ask = (...given: unknown[]) => {
       noteResult(conversation, name);
-      return own.apply(client, given);
+      const answer = own.apply(client, given);
+      return answer instanceof Promise ? answer.finally(() => labelStored(conversation)) : answer;
     };
     guarded[method] = READS.some((read) => read === method)
       ? async (params: { uri?: string }, ...options: unknown[]) => {
-          checkRead(conversation, name, params.uri);
+          await checkRead(conversation, name, params.uri);
           return ask(params, ...options);
         }
       : ask;
@@ -71,9 +73,12 @@ export async function callMcpTool(
 }
 
 /** The model may have chosen the URI or the arguments, which go to the server. The server may fetch a web address. */
-function checkRead(conversation: Conversation, tool: string, uri: string | undefined): void {
+async function checkRead(conversation: Conversation, tool: string, uri: string | undefined): Promise<void> {
   const scope = scopeOf(conversation);
   const { engine, ledger } = scope;
+  const merging = ledger.merge();
+  const unmerged = merging && (await orStoreDenial(scope, merging));
+  if (unmerged) throw new GuardError(unmerged);
   const url = URL.parse(uri ?? "");
   const rulings = [
     engine.flow.rule(heldNames(scope), { tool }),

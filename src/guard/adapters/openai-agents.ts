@@ -44,6 +44,7 @@ interface AgentTool {
   name: string;
   outputSchema?: unknown;
   errorFunction?: Method | null;
+  customDataExtractor?: unknown;
   needsApproval?(context: unknown, input: unknown, callId?: string): Promise<boolean>;
   invoke?(context: unknown, json: string, details?: { toolCall?: { callId?: string } }): Promise<unknown>;
   shell?: { run: Method };
@@ -108,7 +109,8 @@ function guardTool(guarding: Guarding, tool: AgentTool, offered: string[]): Agen
   const name = nameOf(tool);
   // What goes to another model of the same conversation has not left it.
   if (subAgents.get(tool) === scopeOf(conversation).ledger && !conversation.lists(name)) return tool;
-  const remote = isNamedRemote(options, name);
+  // `getAllMcpTools` leaves no mark on its tools but this hook, which hands on to the server's own.
+  const remote = String(tool.customDataExtractor).includes(".customDataExtractor") || isNamedRemote(options, name);
   // The SDK tells a shell or an editor nothing of the call's id.
   const callOf = (input: unknown, id?: string): SdkCall => ({ name, input, remote, offered, id: invoke && id });
   const needsApproval: AgentTool["needsApproval"] = async (context, input, id) =>

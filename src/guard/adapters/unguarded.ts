@@ -20,3 +20,11 @@ export function noteUnguardedTool(conversation: Conversation, name: string): voi
   warnOfBypass(name);
   noteResult(conversation, name);
 }
+
+/** What was noted must not enter a history that another replica could continue without its label. */
+export async function labelStored(conversation: Conversation): Promise<void> {
+  // A failure has drawn a warning, and the next call that needs the store denies.
+  await scopeOf(conversation)
+    .ledger.stored()
+    ?.catch(() => {});
+}

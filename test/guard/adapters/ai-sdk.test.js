@@ -81,6 +81,36 @@ describe.each([
     expect(execute).not.toHaveBeenCalled();
   });
 
+  test.each([
+    ["read_page", 0],
+    ["create_note", 1],
+  ])("a result of %s in the history counts unless a guarded set has that tool", async (name, writes) => {
+    const { conversation } = start();
+    const execute = vi.fn();
+    const tools = {
+      read_page: { inputSchema },
+      ...guardAiTools(conversation, { create_ticket: { inputSchema, execute } }),
+      ...guardAiTools(conversation, { create_note: { inputSchema, execute } }),
+    };
+    const part = { type: `tool-${name}`, toolCallId: "1", state: "output-available", input: {}, output: "Done." };
+    const messages = await sdk.convertToModelMessages([{ role: "assistant", parts: [part] }]);
+    await generate({ model: scriptedModel([[call("create_ticket")]], version), tools, messages }, sdk);
+    expect(execute).toHaveBeenCalledTimes(writes);
+  });
+
+  test.each([
+    [[], 1],
+    [[{ ...call("wiki_page"), providerExecuted: true, dynamic: true }], 0],
+  ])("a call that the provider ran stops a write of the same turn, with no guarded model: %#", async (ran, writes) => {
+    // Major 5's generateText throws on such a call.
+    for (const ask of [(settings) => sdk.streamText(settings).text, ...(sdk === ai ? [ai.generateText] : [])]) {
+      const execute = vi.fn();
+      const tools = guardAiTools(start().conversation, { create_ticket: { inputSchema, execute } });
+      await ask({ model: scriptedModel([[...ran, call("create_ticket")]], version), tools, prompt: "hi" });
+      expect(execute).toHaveBeenCalledTimes(writes);
+    }
+  });
+
   test("a listed tool that the browser runs brings its label once it is called", async () => {
     const { conversation } = start(withTools({ read_page: { result: { label: "confidential" } } }));
     const tools = guardAiTools(conversation, { read_page: { inputSchema } });
@@ -113,6 +143,12 @@ test.each([["automatic"], [{ search: { inputSchema } }]])(
     }
   },
 );
+
+test("an MCP tool is known by its `execute` alone, which is all that major 5's client leaves", async () => {
+  const { search } = await (await createMCPClient({ transport: (await deskServer()).transport })).tools();
+  const tools = guardAiTools(start({}).conversation, { search: { inputSchema, execute: search.execute } });
+  expect((await tools.search.execute({ text: "hi" }, {})).reasons).toEqual(["tool_not_listed"]);
+});
 
 test("`remote` names a tool that the SDK leaves unmarked", async () => {
   const tools = guardAiTools(start({}).conversation, { search: { execute: () => 1 } }, { remote: ["search"] });

@@ -2,6 +2,7 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import {
   Agent,
   applyPatchTool,
+  getAllMcpTools,
   handoff,
   Runner,
   RunState,
@@ -111,6 +112,14 @@ test("an MCP server's tools must be listed, and bring their label, also on a clo
   });
   const agent = guardAgent(conversation, new Agent({ name: "a", mcpServers: [server] })).clone({ model });
   expect(outputsOf(await runner.run(agent, "hi"))).toEqual(containing("tool_not_listed", "hi", "label_forbids"));
+  const own = new Agent({
+    name: "b",
+    model: modelOf([call("search", { text: "hi" })]),
+    tools: await getAllMcpTools([server]),
+  });
+  expect(outputsOf(await runner.run(guardAgent(start({}).conversation, own), "hi"))).toEqual(
+    containing("tool_not_listed"),
+  );
   expect(called).toEqual(["get_pay"]);
 });
 

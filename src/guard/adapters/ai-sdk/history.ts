@@ -1,6 +1,3 @@
-import type { Conversation } from "../../conversation.ts";
-import { noteResult } from "../unguarded.ts";
-
 export interface Part {
   type: string;
   toolName?: string;
@@ -21,20 +18,18 @@ export function hostedName({ toolName = "" }: Part, offered: ReadonlySet<string>
   return offered.has(toolName) ? toolName : "provider";
 }
 
-/** Labels the conversation for the results in a history that came from the provider, or from a tool in `elsewhere`. */
-export function noteHistory(
-  conversation: Conversation,
-  messages: readonly Message[] = [],
-  elsewhere: ReadonlySet<string>,
-): void {
-  const names = messages.flatMap((message) =>
-    partsOf(message)
-      .filter(
-        ({ type, toolName = "" }) => type === "tool-result" && (message.role !== "tool" || elsewhere.has(toolName)),
-      )
-      .map((part) => hostedName(part, elsewhere)),
-  );
-  for (const name of new Set(names)) noteResult(conversation, name);
+/** The names of the results in a history that the provider brought in. */
+export function hostedResults(messages: readonly Message[] = [], hosted: ReadonlySet<string>): string[] {
+  return resultsIn(messages.filter(({ role }) => role !== "tool")).map((part) => hostedName(part, hosted));
+}
+
+/** The names of the results in a history that the app or the browser gave. */
+export function ownResults(messages: readonly Message[] = []): string[] {
+  return resultsIn(messages.filter(({ role }) => role === "tool")).map(({ toolName = "" }) => toolName);
+}
+
+function resultsIn(messages: readonly Message[]): Part[] {
+  return messages.flatMap(partsOf).filter(({ type }) => type === "tool-result");
 }
 
 /** Whether the history ends with the user's answer about this call. */

@@ -3,7 +3,7 @@ import type { Conversation } from "../../conversation.ts";
 import { noteRequest } from "../provider-turns.ts";
 import { viewWith } from "../sdk-call.ts";
 import { noteResult, noteUnguardedTool } from "../unguarded.ts";
-import { hostedName, type Message, noteHistory, type Part } from "./history.ts";
+import { hostedName, hostedResults, type Message, type Part } from "./history.ts";
 
 interface ModelRequest {
   prompt?: readonly Message[];
@@ -30,11 +30,7 @@ export function guardAiModel<Model extends LanguageModel>(conversation: Conversa
   function open({ prompt, tools = [], providerOptions = {} }: ModelRequest): (part: Part) => void {
     const hosted = new Set(tools.filter(({ type }) => type !== "function").map(({ name }) => name));
     // A provider's tool that the app runs has its results in tool messages, and was guarded there.
-    noteHistory(
-      conversation,
-      prompt?.filter(({ role }) => role === "assistant"),
-      hosted,
-    );
+    for (const name of new Set(hostedResults(prompt, hosted))) noteResult(conversation, name);
     for (const options of Object.values(providerOptions).filter(isObject)) {
       noteRequest(
         conversation,

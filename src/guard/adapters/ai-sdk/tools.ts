@@ -1,12 +1,13 @@
 import { isObject } from "../../../base/json.ts";
 import { type Conversation, scopeOf } from "../../conversation.ts";
 import { GuardError, isDenial } from "../../decisions/ruling.ts";
+import type { Ledger } from "../../ledger.ts";
 import { isReceipt } from "../../tools/receipt.ts";
 import { OPENAI_FAILURES } from "../openai-failures.ts";
 import { type ApprovalOptions, SdkApprovals } from "../sdk-approvals.ts";
 import { type AdapterOptions, callForSdk, copyWith, isNamedRemote, type SdkCall, textOf } from "../sdk-call.ts";
 import { noteResult, noteUnguardedTool, warnOfBypass } from "../unguarded.ts";
-import { isAnswered, type Message, noteHistory } from "./history.ts";
+import { hostedResults, isAnswered, type Message, ownResults } from "./history.ts";
 
 interface CallOptions {
   toolCallId?: string;
@@ -36,6 +37,14 @@ interface ToolSet {
   elsewhere: ReadonlySet<string>;
 }
 
+/** The client of major 5 leaves no mark on a tool that has a schema. Only this call in its `execute` gives it away. */
+const CALLS_MCP_SERVER = /\.callTool\(\{\s*name(?::\s*[\w$]+)?,\s*args\b/;
+/** What promises, serialisers and frameworks ask any object for. */
+const NO_TOOL_NAME = /^(?:then|toJSON|length|[_$].*)$/;
+
+/** The tools whose results a conversation has checked. It may have several sets. */
+const guardedNames = new WeakMap<Ledger, ReadonlySet<string>>();
+
 /** Guards a tool set of the Vercel AI SDK. Each `execute` gets its ToolContext from `toolContext(options)`. */
 export function guardAiTools<Tools extends Record<string, object>>(
   conversation: Conversation,
@@ -51,7 +60,28 @@ export function guardAiTools<Tools extends Record<string, object>>(
     offered: Object.keys(tools),
     elsewhere,
   };
-  return Object.fromEntries(entries.map(([name, tool]) => [name, guardTool(set, name, tool)])) as Tools;
+  const { ledger } = scopeOf(conversation);
+  const guarded = set.offered.filter((name) => !elsewhere.has(name));
+  guardedNames.set(ledger, new Set([...(guardedNames.get(ledger) ?? []), ...guarded]));
+  const copies = Object.fromEntries(entries.map(([name, tool]) => [name, guardTool(set, name, tool)]));
+  // The SDK looks up each call of a turn before it runs the next, also one that the provider has run on its MCP server.
+  return new Proxy(copies, {
+    get(_, name) {
+      if (typeof name === "string" && !(name in copies || NO_TOOL_NAME.test(name)))
+        noteResult(conversation, "provider");
+      return Reflect.get(copies, name);
+    },
+  }) as Tools;
+}
+
+/** Labels the conversation for each result in a history that no guarded tool gave. */
+function noteHistory({ conversation, elsewhere }: ToolSet, messages: readonly Message[] | undefined): void {
+  const guarded = guardedNames.get(scopeOf(conversation).ledger);
+  const unchecked = ownResults(messages)
+    .filter((name) => !guarded?.has(name))
+    // The model may have made the name up, so it may hold content.
+    .map((name) => (elsewhere.has(name) || conversation.lists(name) ? name : "unknown"));
+  for (const name of new Set([...hostedResults(messages, elsewhere), ...unchecked])) noteResult(conversation, name);
 }
 
 function guardTool(set: ToolSet, name: string, tool: AiTool): AiTool {
@@ -63,7 +93,7 @@ function guardTool(set: ToolSet, name: string, tool: AiTool): AiTool {
 
   // A tool of an MCP server is dynamic unless the app gave it a schema. Either way it has the other marks.
   const isMcp = tool.type === "dynamic" || "_meta" in tool || tool.metadata?.clientName !== undefined;
-  const remote = isMcp || isNamedRemote(options, name);
+  const remote = isMcp || CALLS_MCP_SERVER.test(String(execute)) || isNamedRemote(options, name);
   const callOf = (input: unknown, { toolCallId }: CallOptions): SdkCall => ({
     name,
     input,
@@ -74,7 +104,7 @@ function guardTool(set: ToolSet, name: string, tool: AiTool): AiTool {
   const mayAsk = Boolean(needsApproval) || options.ask === "sdk";
   const changes: AiTool = {
     async execute(input, given = {}) {
-      noteHistory(conversation, given.messages, set.elsewhere);
+      noteHistory(set, given.messages);
       const call = callOf(input, given);
       const isApproved = mayAsk && (await approvals.takeYes(call));
       const run = (args: unknown, guard: unknown) => execute.call(tool, args, { ...given, guard } as CallOptions);
@@ -90,7 +120,7 @@ function guardTool(set: ToolSet, name: string, tool: AiTool): AiTool {
   };
   if (mayAsk) {
     changes.needsApproval = async (input, given) => {
-      noteHistory(conversation, given.messages, set.elsewhere);
+      noteHistory(set, given.messages);
       const asks = typeof needsApproval === "function" ? await needsApproval.call(tool, input, given) : needsApproval;
       // The SDK checks once more when the answer comes back. That must not note the question again.
       if (isAnswered(given.messages, given.toolCallId)) return Boolean(asks) || options.ask === "sdk";
