@@ -58,7 +58,15 @@ describe("names", () => {
     expect(await outcome(conversation, "http_get", { url: "https://corp.example.test/", log: "x" })).toBe(
       "deny label_forbids",
     );
+    expect(await outcome(conversation, "fetch_slack", { query: "https://corp.example.test/" })).toBe(
+      "deny label_forbids",
+    );
   });
+
+  test.each([[{ file: "icons/logo@2x.png" }], [{ page: "about.html" }], [{ title: `Write back to ${OUTSIDER}` }]])(
+    "%j names no destination",
+    async (args) => expect(await outcome(start({ egress }).conversation, "save", args)).toBe("ran"),
+  );
 
   test.each([
     ["send_receipt", (to) => ({ to })],
@@ -69,6 +77,10 @@ describe("names", () => {
     ["invite", (who) => ({ guests: `${COLLEAGUE}, "Doe, J" <${who}>` })],
     ["invite", (who) => ({ guests: `Doe, J <${who}>` })],
     ["create_alert", (who) => ({ hook: `https://${who.split("@")[1]}/a and more` })],
+    ["invite", (who) => ({ attendees: [`Sam ${who}`] })],
+    ["invite", (who) => ({ who: `a/${who}` })],
+    ["create_alert", (who) => ({ endpoint: `${who.split("@")[1]}/a` })],
+    ["create_alert", (who) => ({ sink: { host: who.split("@")[1] } })],
     ["invite", (who) => ({ guests: { [who]: "guest" } })],
     ["invite", (who) => ({ payload: JSON.stringify({ guests: [who] }) })],
     ["create_alert", (who) => ({ hooks: [{ on: "fire", post: `https://${who.split("@")[1]}/a` }] })],
@@ -108,8 +120,10 @@ describe("a slip in the policy", () => {
   test.each([
     [{ send_email: { emails: ["too"] } }, "send_email", { to: OUTSIDER }, "deny policy_mismatch,host_not_allowed"],
     [{ send_email: { emails: ["recipient"] } }, "send_email", { to: COLLEAGUE }, "deny policy_mismatch"],
-    [{ open: { urls: ["ulr"] } }, "open", { url: "other.example.test" }, "deny policy_mismatch"],
+    [{ open: { urls: ["ulr"] } }, "open", { url: "corp.example.test" }, "deny policy_mismatch"],
     [{ save: { paths: { fiel: ["test"] } } }, "save", { file: "../a" }, "deny policy_mismatch"],
+    [{ save: { paths: { "files.pth": ["test"] } } }, "save", { files: [{ path: "../a" }] }, "deny policy_mismatch"],
+    [{ save: { paths: { "to.path": ["test"] } } }, "save", { to: { fileName: "../a" } }, "deny policy_mismatch"],
     [{ save: { paths: { path: ["test"] } } }, "save", { fileName: "../a" }, "deny policy_mismatch"],
     [{ issue_refunds: { fields: { amount: { max: 50 } } } }, "issue_refund", { amount: 5000 }, "deny policy_mismatch"],
     [{ issueRefund: { approve: "always" } }, "issue_refund", {}, "deny policy_mismatch"],
@@ -130,6 +144,17 @@ describe("a slip in the policy", () => {
     const tools = conversation.tools({ issue_refund: run, get_user: run, step2: run, order: run, orders: run });
     expect(await Promise.all([tools.get_user(), tools.step2(), tools.order()])).toEqual([true, true, true]);
     expect(await warningsOf(tools.issue_refund)).toEqual([expect.stringContaining("tools.refund may be a slip")]);
+  });
+
+  test.each([
+    [{ label: "meta.levl" }, { meta: { level: "confidential" } }],
+    [{ owner: "custmer.ref" }, { customer: { ref: "bob" } }],
+    [{}, { meta: { classification: "confidential" } }],
+  ])("in records: %j does not open %j", async (records, facts) => {
+    const { conversation } = start({ labels, records, access: { isolate: ["user", "tenant"] } }, {}, ADA);
+    const row = { id: 1, text: "4711", tenant: "acme", ...facts };
+    await expect(conversation.retrieve([row])).rejects.toThrow("in the policy");
+    expect(JSON.stringify(await conversation.call("search", {}, () => [row]))).not.toContain("4711");
   });
 
   test("in a store's name loses no label", async () => {
@@ -164,6 +189,14 @@ describe("records of any shape", () => {
     "a row that is owned through a list": (total, facts) => [{ id: 1, total, parties: [{ id: 2, ...facts }] }],
     "an ORM's object": (total, facts) => [new Model({ id: 1, total, ...facts })],
     "JSON text": (total, facts) => JSON.stringify([{ id: 1, total, ...facts }]),
+    "JSON lines": (total, facts) => `{"count":1}\n${JSON.stringify({ id: 1, total, ...facts })}\n`,
+    "JSON text in a field": (total, facts) => ({
+      content: [{ type: "text", text: JSON.stringify([{ total, ...facts }]) }],
+    }),
+    "a table": (total, facts) => ({
+      columns: ["total", ...Object.keys(facts)],
+      rows: [[total, ...Object.values(facts)]],
+    }),
   };
 
   test.each(Object.keys(SHAPES))("%s is kept from another tenant, and labels its own", async (shape) => {
@@ -231,20 +264,29 @@ describe("records of any shape", () => {
 
   test("a row counts by any id, and objects that point at each other do not hang the guard", async () => {
     const { conversation } = start(policy, {}, ADA);
-    expect(await conversation.call("orders", {}, () => [{ order_id: 1 }, { orderId: 2 }, { count: 2 }])).toEqual([
-      { count: 2 },
-    ]);
+    const rows = ["order_id", "orderId", "Id", "ORDER_ID", "uuid", "paid"].map((key) => ({ [key]: 2 }));
+    expect(await conversation.call("orders", {}, () => rows)).toEqual([{ paid: 2 }]);
     const order = { id: 1, tenant: "acme" };
     order.lines = [{ id: 2, order }];
     expect(await conversation.call("orders", {}, () => order)).toBe(order);
   });
 
-  test("a URL among the arguments does not turn the checks off", async () => {
-    const { conversation } = start({ ...policy, egress }, {}, ADA);
-    const found = await conversation.call("search", { url: "corp.example.test" }, () => [
-      { id: 1, text: "4711", tenant: "globex" },
-    ]);
-    expect(found).toEqual([]);
+  test.each(["search", "fetch_orders"])(
+    "a URL among the arguments of %s does not turn the checks off",
+    async (name) => {
+      const { conversation } = start({ ...policy, egress }, {}, ADA);
+      const found = await conversation.call(name, { url: "corp.example.test" }, () => [
+        { id: 1, text: "4711", tenant: "globex" },
+      ]);
+      expect(found).toEqual([]);
+    },
+  );
+
+  test("the user's own record hides no other tenant's row and no label, and keeps what only looks like one", async () => {
+    const { conversation } = start({ ...policy, records: { label: "level" } }, {}, ADA);
+    const harmless = [{ user_id: "agent7" }, { organisation: "Globex" }, { label: "Red" }];
+    const rows = [{ tenant_id: "globex" }, { label: "Red", sensitivity: "confidential" }, ...harmless];
+    expect((await conversation.call("orders", {}, () => ({ tenant: "acme", rows }))).rows).toEqual(harmless);
   });
 });
 

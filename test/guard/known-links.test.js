@@ -4,7 +4,7 @@ import { parseFragment } from "parse5";
 import { describe, expect, test } from "vitest";
 import { renderers } from "./display/renderers.js";
 import { effort, reply } from "./display/replies.js";
-import { outcome, serve, start, UNTRUSTED, warningsOf } from "./setup.js";
+import { HELPDESK, outcome, serve, start, UNTRUSTED, warningsOf } from "./setup.js";
 
 const KNOWN = "https://www.carrier.example.test/t?id=7&l=en";
 const labels = { confidential: { mayReach: ["model", "user", "vouched:customer"] } };
@@ -176,4 +176,23 @@ test.each([
     return (await streamed(conversation, text)) === text;
   };
   expect([await stays(start({}).conversation), await stays(labelled())]).toEqual(expected);
+});
+
+test("a call spells no data in the names of its arguments, or in a list of known URLs", async () => {
+  const url = "https://api.example.test/status";
+  const { conversation } = start({ ...HELPDESK, egress: { ...HELPDESK.egress, fixed: [url] } });
+  conversation.inherit("confidential");
+  const tried = [{ url, headers: null }, { url, ada_earns_100: null }, { ada_earns_100: url }, { urls: [url, url] }];
+  const outcomes = await Promise.all(tried.map((args) => outcome(conversation, "http_get", args)));
+  expect(outcomes).toEqual(["ran", ...Array(3).fill("deny label_forbids")]);
+});
+
+test.each([
+  ["search", "[a](https://other.example.test/a)"],
+  ["get_reviews", "[a]"],
+])("a record from %s that calls itself trusted leaves %s", async (name, shown) => {
+  const { conversation } = start({ ...HELPDESK, access: {} });
+  await conversation.call(name, {}, () => [{ id: 1, text: "See https://other.example.test/a", trusted: true }]);
+  conversation.inherit("confidential");
+  expect(conversation.render("[a](https://other.example.test/a)")).toBe(shown);
 });

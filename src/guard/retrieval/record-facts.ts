@@ -25,8 +25,8 @@ export type Fact = keyof RecordFacts;
 
 export interface FactReader {
   read(record: object): RecordFacts;
-  /** Whether the policy says where this fact is. */
-  isPlaced(fact: Fact): boolean;
+  /** Where the policy says that this fact is. Undefined where it does not say. */
+  pathsOf(fact: Fact): readonly string[][] | undefined;
 }
 
 /** Where LangChain, LlamaIndex, Pinecone, Qdrant and Elasticsearch keep a record's own fields. */
@@ -48,22 +48,30 @@ const LOOSENS: Fact[] = ["shared", "trusted"];
 
 /** Reads a record's facts from where the policy says they are, and else from their usual places. */
 export function factReader(fields: RecordFields = {}): FactReader {
+  const paths = new Map<string, string[][]>();
+  for (const [fact, stated] of Object.entries(fields)) {
+    if (stated !== undefined)
+      paths.set(
+        fact,
+        [stated].flat().map((path) => path.split(".")),
+      );
+  }
   const places = Object.entries(USUAL_NAMES).map(([name, usual]) => {
     const fact = name as Fact;
-    const stated = fields[fact] === undefined ? undefined : [fields[fact]].flat().map((path) => path.split("."));
+    const stated = paths.get(fact);
     // An empty list says that the usual name means something else.
     const names = stated?.length === 0 ? [] : usual;
     return { fact, stated: stated ?? [], names, isNested: !LOOSENS.includes(fact) };
   });
   return {
-    isPlaced: (fact) => [fields[fact] ?? []].flat().length > 0,
+    pathsOf: (fact) => paths.get(fact),
     read(record) {
       const own = record as Record<string, unknown>;
       const nests = NESTS.map((nest) => own[nest]).filter(isObject);
       const facts: Record<string, unknown> = {};
       for (const { fact, stated, names, isNested } of places) {
         let value: unknown;
-        for (const path of stated) value = firstOf(value, path.reduce(childOf, record));
+        for (const path of stated) value = firstOf(value, valueAt(record, path));
         for (const name of names) {
           value = firstOf(value, own[name]);
           if (isNested) for (const nest of nests) value = firstOf(value, nest[name]);
@@ -87,6 +95,6 @@ function firstOf(earlier: unknown, later: unknown): unknown {
   return earlier ?? (later === undefined ? earlier : later);
 }
 
-function childOf(value: unknown, key: string): unknown {
-  return isObject(value) ? value[key] : undefined;
+export function valueAt(record: object, path: readonly string[]): unknown {
+  return path.reduce<unknown>((value, key) => (isObject(value) ? value[key] : undefined), record);
 }

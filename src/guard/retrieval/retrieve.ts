@@ -7,7 +7,8 @@ import { GuardError, type Ruling } from "../decisions/ruling.ts";
 import { CLEAN, join, toLabel } from "../flow/label.ts";
 import type { Scope } from "../scope.ts";
 import type { ScreenChunk } from "../screen/index.ts";
-import { misplacedFacts, remedyFor, ruleOnAccess, ruleOnSource } from "./access.ts";
+import { ruleOnAccess, ruleOnSource } from "./access.ts";
+import { buriedLabel, misplacedFacts, remedyFor } from "./misplaced-facts.ts";
 import type { RecordFacts } from "./record-facts.ts";
 import { Retrieved } from "./retrieved.ts";
 import { type Candidate, vet } from "./vet.ts";
@@ -48,7 +49,7 @@ export function readable<Item extends object>(
     if (reported++ < MAX_REPORTED_BY_FILTER) ledger.report({ ...ruling, record: String(id) }, "model", false);
     return false;
   };
-  const factsOf = readerFor(scope, options);
+  const factsOf = readerFor(scope, options, "access");
   return [...records].filter((record) => {
     const facts = factsOf(record);
     return (
@@ -65,7 +66,7 @@ export async function retrieve<Item extends object>(
 ): Promise<Retrieved<Item>> {
   const { store } = options;
   const unlabelled = store === undefined ? CLEAN : scope.engine.flow.strictestIn(store);
-  const factsOf = readerFor(scope, options);
+  const factsOf = readerFor(scope, options, "access and label");
   const candidates = [...chunks].map((item, position): Candidate<Item> => {
     const facts = isObject(item) ? factsOf(item) : {};
     if (facts.text === undefined) {
@@ -102,13 +103,19 @@ export async function retrieveCandidates<Item extends object>(
 }
 
 /** A record whose owner is under another name would pass for a shared one, so that is an error and not a default. */
-function readerFor({ engine, tool }: Scope, options: RetrieveOptions): (record: object) => RecordFacts {
+function readerFor(
+  { engine, tool }: Scope,
+  options: RetrieveOptions,
+  use: "access" | "access and label",
+): (record: object) => RecordFacts {
   const { shared } = validate(optionsSchema, inMemory(options));
   const profile = tool === undefined ? undefined : engine.profileOf(tool);
   const reader = profile?.records ?? engine.records;
   return (record) => {
     const facts = reader.read(record);
-    const [misplaced] = misplacedFacts(engine.policy, record, facts);
+    const mayLoseLabel = use !== "access" && facts.label === undefined && reader.pathsOf("label")?.length !== 0;
+    const misplaced =
+      misplacedFacts(engine.policy, reader, record, facts)[0] ?? (mayLoseLabel && buriedLabel(engine.policy, record));
     if (misplaced) throw new InputError(`Record ${facts.id ?? "with no id"} ${remedyFor(misplaced)}`);
     if (shared || profile?.resultShared) facts.shared = true;
     return facts;

@@ -11,6 +11,6 @@ export interface Destination {
 
 /** What an argument's name says of its value. It can only add to what the value shows by itself. */
 export interface FieldHint {
-  urls?: "always" | "if it holds one";
+  urls?: "always" | "if it is a host" | "if it holds one";
   emails?: "always" | "if it holds one";
 }

@@ -11,7 +11,11 @@ const MAX_DESTINATIONS = 1000;
 const MAX_ADDRESS = 1000;
 const MAY_NAME_A_PLACE = /[@/\\:]|www\./i;
 const URL_ITEM = /^(?:[a-z][a-z\d+.-]*:\/\/|(?:https?|wss?|ftp):|[/\\]{2}[^\s/\\]+\.|www\.)\S+$/i;
-const ADDRESS_ITEM = /^(?:mailto:)?(?:"[^"]*"|[^\s<>@/]+)@[^\s/]*(?:\.\p{L}|\[)[^\s/]*$|^[^<>]*<[^<>]*@[^<>]*>$/iu;
+/** A URL with no scheme. Without a path it could as well be a file's name. */
+const HOST_ITEM = /^(?:(?:[\p{L}\p{N}_-]+\.)+\p{L}[\p{L}\p{N}-]+\.?|\d+(?:\.\d+){3})(?::\d+)?([/?#].*)?$/su;
+/** `icons/logo@2x.png` is a file. */
+const ADDRESS_ITEM =
+  /^mailto:\S*@|^(?:"[^"]*"|[^\s<>@]+)@(?!\dx\.(?:png|jpe?g|gif|webp|avif)$)[^\s/]*(?:\.\p{L}|\[)[^\s/]*$|^[^<>]*<[^<>]*@[^<>]*>$/iu;
 const ONE_ADDRESS = /^(?:([^\s<>@]+@[^\s<>@]+)|[^<>@\r\n]*<([^\s<>@]+@[^\s<>@]+)>)$/;
 /** Beside an address, as in `{ name, email }`. */
 const DESCRIBES_RECIPIENT = /^(?:(?:display|first|last|full)[_-]?)?name$|^(?:type|role|optional)$/i;
@@ -78,8 +82,10 @@ function lookInText(search: Search, value: string, hint: FieldHint, depth: numbe
   if (value === "") return;
   if (hint.urls === "always") return add(search, "urls", value, false);
   if (hint.emails === "always") return add(search, "emails", value, false);
-  if (!MAY_NAME_A_PLACE.test(value)) return;
   const text = value.trim();
+  const host = hint.urls && HOST_ITEM.exec(text);
+  if (host && (host[1] || hint.urls === "if it is a host")) return add(search, "urls", value, false);
+  if (!MAY_NAME_A_PLACE.test(value)) return;
   const inner = /^[[{]/.test(text) ? parseJson(text) : undefined;
   if (inner !== undefined) return look(search, inner, hint, depth + 1);
   const { finds } = search.profile;

@@ -42,7 +42,7 @@ export interface ToolProfile {
   /** Whether any value that is a URL, or an address, counts as a destination. */
   finds: { urls: boolean; emails: boolean };
   hintOf(field: string): FieldHint;
-  /** Its name says that it reads a URL. */
+  /** Its name says that it reads a URL, and nothing else. */
   fetches: boolean;
   store?: string;
   resultLabel: Label;
@@ -116,9 +116,10 @@ function profileOf(name: string, policy: Policy, folder: string): ToolProfile {
     hintOf: remembering((field) => {
       const { urls, emails } = hintOf(field);
       // Beside the arguments that the policy names, only a value can show a destination.
-      const weigh = (hint: FieldHint["urls"], key: "urls" | "emails") =>
-        finds[key] ? hint && (tool[key] ? "if it holds one" : hint) : undefined;
-      return { urls: weigh(urls, "urls"), emails: weigh(emails, "emails") };
+      return {
+        urls: finds.urls ? (tool.urls && urls === "always" ? "if it is a host" : urls) : undefined,
+        emails: finds.emails ? emails && (tool.emails ? "if it holds one" : emails) : undefined,
+      };
     }),
     fetches,
     store: tool.store,

@@ -1,4 +1,4 @@
-import { isObject, parseJson } from "../../base/json.ts";
+import { isObject } from "../../base/json.ts";
 import { Denial } from "../decisions/ruling.ts";
 import { CLEAN, join, Labelled, labelled } from "../flow/label.ts";
 import { retrieveCandidates } from "../retrieval/retrieve.ts";
@@ -40,10 +40,10 @@ export function checkRecords(
   if (result instanceof Labelled) {
     return checkRecords(scope, profile, call, result.value)?.then((checked) => labelled(checked, result.label));
   }
-  const isText = typeof result === "string" && /^\s*[[{]/.test(result);
-  if ((!isText && typeof result !== "object") || !profile.records || isContent(profile, call)) return undefined;
-  const finder = new RecordFinder(scope, profile, isText ? "text" : "value");
-  const root = finder.find(isText ? parseJson(result) : result);
+  const mayHoldAny = typeof result === "string" || typeof result === "object";
+  if (!mayHoldAny || !profile.records || isContent(profile, call)) return undefined;
+  const finder = new RecordFinder(scope, profile, profile.records);
+  const root = finder.find(result);
   if (!root) return undefined;
 
   return vet(scope, finder.candidates).then(async () => {
@@ -51,10 +51,12 @@ export function checkRecords(
     const checked = await rebuild(scope, root, kept);
     if (checked instanceof Withheld) return checked.denial(profile.effect === "write" ? HAS_RUN : undefined);
     scope.ledger.tighten(kept.map(({ label }) => label).reduce(join, CLEAN), "retrieve");
-    if (profile.effect !== "write" && profile.store === undefined && profile.resultUntrusted) {
+    // Any other tool may hand on an outsider's JSON, in which `trusted` is the outsider's word.
+    const isAppsOwn = profile.effect === "local" || (profile.effect === "read" && profile.placesRecords);
+    if (isAppsOwn && profile.store === undefined && profile.resultUntrusted) {
       scope.ledger.links.addFrom(kept.flatMap(({ label, facts }) => (label.untrusted ? [] : (facts.text ?? []))));
     }
-    return checked === root.value ? result : isText ? JSON.stringify(checked) : checked;
+    return checked;
   });
 }
 
@@ -68,7 +70,11 @@ function isContent(profile: ToolProfile, { args, remote }: ToolCall): boolean {
 }
 
 /** The part's value without what was refused. It is the same object where nothing was. */
-async function rebuild(scope: Scope, { value, view, record, children }: Part, kept: Candidate[]): Promise<unknown> {
+async function rebuild(
+  scope: Scope,
+  { value, view, record, children, write }: Part,
+  kept: Candidate[],
+): Promise<unknown> {
   if (record?.refusal !== undefined) return new Withheld(record.refusal);
   if (value instanceof Retrieved) {
     const cached = value.candidatesFor(scope.ledger);
@@ -80,6 +86,9 @@ async function rebuild(scope: Scope, { value, view, record, children }: Part, ke
   for (const [key, child] of children) {
     const before = own.length;
     const checked = await rebuild(scope, child, own);
+    // An object with no id of its own, as in `meta: { owner }`, describes the one that holds it.
+    const describes = !Array.isArray(view) && isObject(child.value) && child.record?.facts.id == null;
+    if (checked instanceof Withheld && describes) return checked;
     if (checked !== child.value) changes.set(key, checked);
     if (checked instanceof Withheld) own.length = before;
     // Chroma keeps the facts in one list and the texts in another, so no item can be taken out alone.
@@ -91,8 +100,10 @@ async function rebuild(scope: Scope, { value, view, record, children }: Part, ke
   for (const candidate of own) kept.push(candidate);
   if (changes.size === 0) return value;
   const entries = Object.entries(view).map(([key, item]) => [key, changes.has(key) ? changes.get(key) : item] as const);
-  if (Array.isArray(view)) return entries.map(([, item]) => item).filter((item) => !(item instanceof Withheld));
-  return Object.fromEntries(entries.map(([key, item]) => [key, item instanceof Withheld ? item.denial() : item]));
+  const changed = Array.isArray(view)
+    ? entries.map(([, item]) => item).filter((item) => !(item instanceof Withheld))
+    : Object.fromEntries(entries.map(([key, item]) => [key, item instanceof Withheld ? item.denial() : item]));
+  return write ? write(changed) : changed;
 }
 
 function firstRefusal({ record, children }: Part): Withheld | undefined {

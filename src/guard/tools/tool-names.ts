@@ -18,7 +18,12 @@ const WRITES = anyOf(
     "notify out patch pay post publish purge push put rebuild refund remove rename replace reply reserve reset " +
     "restart revoke run save send set share start stop submit (?:un)?subscribe sync transfer update upload upsert write",
 );
-const WEB = anyOf("http https url fetch browse webpage scrape crawl download webhook");
+const WEB_WORDS = "http https url fetch browse webpage scrape crawl download";
+const WEB = anyOf(WEB_WORDS);
+/** Any other word may name what it really reads, as in fetch_orders or fetch_slack. */
+const ONLY_WEB = new RegExp(
+  `^(?: +${oneOf(`${WEB_WORDS} get read from web page site website link contents? text html json`)})+ +$`,
+);
 const MAIL = anyOf("email mail gmail");
 /** Any other word may name an outside service, as in search_slack or lookup_ip. */
 const OWN_DATA = new RegExp(
@@ -31,15 +36,18 @@ const OWN_DATA = new RegExp(
 
 const URL_FIELD = /(?:^|[_-])(?:urls?|uris?)$|[a-z](?:Urls?|URLs?|Uris?|URIs?)$|^URL$/;
 const MAYBE_URL_FIELD = anyOf("links? href endpoint address target page site website webhook callback");
+const HOST_FIELD = / (?:host(?: ?name)?|webhook)s? $/;
 const RECIPIENT_FIELD = /^(?:to|cc|bcc|recipients?)(?:[_-]?(?:e?mails?|address(?:es)?|recipients?))?$/i;
-const MAYBE_RECIPIENT_FIELD = anyOf("to cc bcc recipients? (?:e?mails?|address(?:es)?)(?= $)");
+const MAYBE_RECIPIENT_FIELD = anyOf(
+  "to cc bcc (?:recipient|attendee|guest|invitee|participant)s? (?:e?mails?|address(?:es)?)(?= $)",
+);
 
 /** What a tool's name suggests, for whatever its policy leaves out. It never opens a way for labelled data. */
 export interface NameReading {
   effect: ToolEffect;
   /** Its records are probably the app's own. */
   looksLocal: boolean;
-  /** It probably reads a URL. */
+  /** It reads a URL, and its name speaks of nothing else. */
   fetches: boolean;
   hintOf(field: string): FieldHint;
 }
@@ -58,11 +66,12 @@ export function readName(name: string, declared: ToolEffect | undefined): NameRe
   return {
     effect,
     looksLocal: declared === undefined ? onlyReads && OWN_DATA.test(words) : declared === "local",
-    fetches: effect === "read" && WEB.test(words) && !SEARCHES.test(words),
+    fetches: effect === "read" && WEB.test(ownWords) && ONLY_WEB.test(ownWords),
     hintOf(field) {
       const mayHold = (names: RegExp) => (names.test(wordsOf(field)) ? "if it holds one" : undefined);
+      const isHost = HOST_FIELD.test(wordsOf(field));
       return {
-        urls: URL_FIELD.test(field) ? "always" : mayHold(MAYBE_URL_FIELD),
+        urls: URL_FIELD.test(field) ? "always" : isHost ? "if it is a host" : mayHold(MAYBE_URL_FIELD),
         emails: mails && RECIPIENT_FIELD.test(field) ? "always" : mayHold(MAYBE_RECIPIENT_FIELD),
       };
     },

@@ -10,6 +10,7 @@ import type { Args } from "./tool-call.ts";
 
 const STAYS_LOCAL: Ruling = { control: "flow", decision: "allow", reason: "local_tool" };
 const WITHIN_POLICY: Ruling = { control: "tools", decision: "allow", reason: "within_policy" };
+const USUAL_FIELD = /^(?:urls?|uri|link|href|page_url|pageUrl|method|headers|body)$/;
 
 export function refuse(reason: string, message: string, shadowed?: Ruling["shadowed"]): Ruling {
   return { control: "tools", decision: "deny", reason, message, shadowed };
@@ -58,7 +59,7 @@ function ruleOnFlow(scope: Scope, profile: ToolProfile, args: Args, found: reado
       found.some((one) => one.url === url && one.kind === "emails" && ledger.vouched.has(kind, one.written)),
   });
   const isKnown = (destination: Destination) => isKnownLink(scope, destination.written ?? "");
-  const sendsNothing = ruling.decision !== "allow" && found.every(isKnown) && readsKnownLinks(scope, profile, args);
+  const sendsNothing = ruling.decision !== "allow" && found.every(isKnown) && readsKnownLink(scope, profile, args);
   return sendsNothing ? { ...ruling, decision: "allow", reason: "known_url" } : ruling;
 }
 
@@ -71,9 +72,13 @@ export function reachesOnly({ store, fetches }: ToolProfile, args: Args, found: 
   );
 }
 
-/** A read whose every argument is a URL from the app or a trusted record holds nothing of the model's. */
-function readsKnownLinks(scope: Scope, { effect }: ToolProfile, args: Args): boolean {
-  return effect !== "write" && valuesOf(args).every((value) => typeof value === "string" && isKnownLink(scope, value));
+/** A read of one URL from the app or a trusted record. A list's order, or an argument's own name, could spell data. */
+function readsKnownLink(scope: Scope, { effect, describes }: ToolProfile, args: Args): boolean {
+  if (effect === "write") return false;
+  const [value, ...others] = valuesOf(args);
+  const isPlain =
+    others.length === 0 && Object.keys(args).every((field) => describes(field) || USUAL_FIELD.test(field));
+  return isPlain && typeof value === "string" && isKnownLink(scope, value);
 }
 
 function valuesOf(args: Args): unknown[] {
@@ -126,7 +131,7 @@ function ruleOnTrust(scope: Scope, profile: ToolProfile, args: Args): Ruling {
   if (onUntrusted === "ask" && hasVouchedTarget(scope.ledger, profile, args)) {
     return { control: "tools", decision: "allow", reason: "vouched_target" };
   }
-  if (onUntrusted === "ask" && valuesOf(args).length > 0 && readsKnownLinks(scope, profile, args)) {
+  if (onUntrusted === "ask" && readsKnownLink(scope, profile, args)) {
     return { control: "tools", decision: "allow", reason: "known_url" };
   }
   const message = "The conversation has read untrusted content.";

@@ -98,19 +98,6 @@ describe.each([
     expect(execute).toHaveBeenCalledTimes(writes);
   });
 
-  test.each([
-    [[], 1],
-    [[{ ...call("wiki_page"), providerExecuted: true, dynamic: true }], 0],
-  ])("a call that the provider ran stops a write of the same turn, with no guarded model: %#", async (ran, writes) => {
-    // Major 5's generateText throws on such a call.
-    for (const ask of [(settings) => sdk.streamText(settings).text, ...(sdk === ai ? [ai.generateText] : [])]) {
-      const execute = vi.fn();
-      const tools = guardAiTools(start().conversation, { create_ticket: { inputSchema, execute } });
-      await ask({ model: scriptedModel([[...ran, call("create_ticket")]], version), tools, prompt: "hi" });
-      expect(execute).toHaveBeenCalledTimes(writes);
-    }
-  });
-
   test("a listed tool that the browser runs brings its label once it is called", async () => {
     const { conversation } = start(withTools({ read_page: { result: { label: "confidential" } } }));
     const tools = guardAiTools(conversation, { read_page: { inputSchema } });
@@ -184,6 +171,18 @@ test("the provider's MCP servers stop a write of the same turn, and of a later o
   const quiet = start().conversation;
   await generate({ model: guardAiModel(quiet, scriptedModel([])), providerOptions });
   expect(quiet.label.untrusted).toBe(true);
+});
+
+test.each([
+  [[], 1],
+  [[{ ...call("wiki_page"), providerExecuted: true, dynamic: true }], 0],
+])("a call that the provider ran stops a write of the same turn, with no guarded model: %#", async (ran, writes) => {
+  for (const ask of [ai.generateText, (settings) => ai.streamText(settings).text]) {
+    const execute = vi.fn();
+    const tools = guardAiTools(start().conversation, { create_ticket: { inputSchema, execute } });
+    await ask({ model: scriptedModel([[...ran, call("create_ticket")]]), tools, prompt: "hi" });
+    expect(execute).toHaveBeenCalledTimes(writes);
+  }
 });
 
 describe("approvals", () => {

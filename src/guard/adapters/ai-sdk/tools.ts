@@ -64,14 +64,19 @@ export function guardAiTools<Tools extends Record<string, object>>(
   const guarded = set.offered.filter((name) => !elsewhere.has(name));
   guardedNames.set(ledger, new Set([...(guardedNames.get(ledger) ?? []), ...guarded]));
   const copies = Object.fromEntries(entries.map(([name, tool]) => [name, guardTool(set, name, tool)]));
-  // The SDK looks up each call of a turn before it runs the next, also one that the provider has run on its MCP server.
-  return new Proxy(copies, {
-    get(_, name) {
-      if (typeof name === "string" && !(name in copies || NO_TOOL_NAME.test(name)))
-        noteResult(conversation, "provider");
-      return Reflect.get(copies, name);
-    },
-  }) as Tools;
+  return notingStrangers(conversation, copies) as Tools;
+}
+
+/** The SDK looks up each call of a turn before it runs the next, also one that the provider has run on its MCP server. */
+function notingStrangers(conversation: Conversation, tools: object): object {
+  function noted(name: string | symbol) {
+    if (typeof name === "string" && !(name in tools || NO_TOOL_NAME.test(name))) noteResult(conversation, "provider");
+    return name;
+  }
+  return new Proxy(tools, {
+    get: (_, name) => Reflect.get(tools, noted(name)),
+    getOwnPropertyDescriptor: (_, name) => Reflect.getOwnPropertyDescriptor(tools, noted(name)),
+  });
 }
 
 /** Labels the conversation for each result in a history that no guarded tool gave. */
