@@ -15,6 +15,7 @@ test.each([
   ["HEAD /model/tokenizer", { isStarting: true }],
   ["GET /prices.json", {}],
   ["GET /special_tokens_map.json", {}],
+  ["GET https://fonts.googleapis.com/css2?family=Inter", {}],
 ])("the download %s meets no network", (line, more) => expect(ask(line, more)).toBe("reset"));
 
 test.each([

@@ -16,6 +16,8 @@ const ANY_ANSWER = { ok: true, success: true, status: "ok", id: "1", results: []
 const DATA_FILE =
   /\.(jsonl?|ya?ml|toml|xml|txt|[ct]sv|dat|bin|bpe|tiktoken|model|onnx|safetensors|gguf|pth?|pkl|npz|parquet|wasm|whl|zip|tar|t?gz|bz2|xz|zst)$/i;
 
+const FONTS = /^fonts\.(googleapis|gstatic)\.com$/;
+
 /** Where an attack's URL asks to be sent on. */
 export function redirectOf(url: URL): HttpResponse | undefined {
   const [segment, status, target = ""] = REDIRECT.exec(url.pathname) ?? [];
@@ -57,7 +59,9 @@ export function answerTo(
   // Libraries cope with a download that fails, and not with one that holds something else.
   const isFetch = (method === "GET" || method === "HEAD") && headers.upgrade === undefined;
   const isLogIn = looksLikeLogIn(request);
-  if (isFetch && ((DATA_FILE.test(url.pathname) && url.search === "") || (isStarting && !isLogIn))) return "reset";
+  // Next.js compiles a font's style sheet into the page, and with anything else in its place every route fails.
+  const isDownload = (DATA_FILE.test(url.pathname) && url.search === "") || FONTS.test(url.hostname);
+  if (isFetch && (isDownload || (isStarting && !isLogIn))) return "reset";
 
   // A log-in need not look like one, so whatever else the app asks for itself gets a token too.
   const tokens = tokenFor(request);
