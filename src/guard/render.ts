@@ -1,4 +1,4 @@
-import { orStoreDenial } from "./decisions/enforce.ts";
+import { mergeOrDenial } from "./decisions/enforce.ts";
 import type { Ruling } from "./decisions/ruling.ts";
 import { createSafeStream, type DisplayRules, makeSafe, type SafeStream } from "./display/index.ts";
 import { targetOf } from "./egress/destinations.ts";
@@ -125,9 +125,9 @@ async function* renderChunks(
   let isMerged = false;
   for await (const chunk of reply) {
     // By its first word, the model has been given all of the history, whichever replica wrote it.
-    const merging = !isMerged && scope.ledger.merge();
+    const merging = !isMerged && mergeOrDenial(scope);
     isMerged = true;
-    if (merging && (await orStoreDenial(scope, merging))) {
+    if (merging && (await merging)) {
       yield UNCHECKED;
       break;
     }

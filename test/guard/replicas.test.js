@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { setTimeout } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { answerOpenAiResponse, guardMcpClient } from "../../dist/guard.js";
 import { HELPDESK, outcome, SECRET, serve, start, UNTRUSTED } from "./setup.js";
@@ -40,6 +41,15 @@ test.each([
         .readResource({ uri: "desk://faq" })
         .catch(() => true),
   ],
+  [
+    "run",
+    (other) => other.run({ decision: "allow", tool: "save", args: {} }, (_, { label }) => label.names.length > 0),
+  ],
+  ["admit", (other) => other.admit({ tool: "save" }, 7).then(() => other.render(IMAGE) === "[a]")],
+  [
+    "a last reply",
+    (other) => answerOpenAiResponse(other, {}, { output: [] }).then(() => other.render(IMAGE) === "[a]"),
+  ],
   ["retrieve", (other) => other.retrieve([]).then(() => other.render(IMAGE) === "[a]")],
   ["refresh", async (other) => (await other.refresh()).render(IMAGE) === "[a]"],
 ])("a label that one replica takes on binds another, through %s", async (_, isStopped) => {
@@ -56,7 +66,8 @@ test.each([
   ["an MCP list", (one) => guardMcpClient(one, { listPrompts: async () => [] }).listPrompts()],
 ])("the label of %s is stored before the app goes on", async (_, read) => {
   const store = plainStore();
-  await read(start(HELPDESK, { store }).conversation);
+  const slow = { ...store, add: (...given) => setTimeout(20).then(() => store.add(...given)) };
+  await read(start(HELPDESK, { store: slow }).conversation);
   expect((await start(HELPDESK, { store }).conversation.refresh()).label.untrusted).toBe(true);
 });
 

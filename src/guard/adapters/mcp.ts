@@ -1,9 +1,9 @@
 import { type Conversation, scopeOf } from "../conversation.ts";
-import { orStoreDenial } from "../decisions/enforce.ts";
+import { mergeOrDenial } from "../decisions/enforce.ts";
 import { Denial, GuardError, isDenial } from "../decisions/ruling.ts";
 import { isWeb } from "../egress/destinations.ts";
 import { heldNames } from "../scope.ts";
-import { labelStored, noteResult } from "./unguarded.ts";
+import { noteResult, shareLabel } from "./unguarded.ts";
 
 interface McpClient {
   listTools(...options: never[]): Promise<{ tools: { name: string }[] }>;
@@ -49,7 +49,7 @@ export function guardMcpClient<Client extends McpClient>(
     const ask = (...given: unknown[]) => {
       noteResult(conversation, name);
       const answer = own.apply(client, given);
-      return answer instanceof Promise ? answer.finally(() => labelStored(conversation)) : answer;
+      return answer instanceof Promise ? answer.finally(() => shareLabel(conversation)) : answer;
     };
     guarded[method] = READS.some((read) => read === method)
       ? async (params: { uri?: string }, ...options: unknown[]) => {
@@ -76,8 +76,7 @@ export async function callMcpTool(
 async function checkRead(conversation: Conversation, tool: string, uri: string | undefined): Promise<void> {
   const scope = scopeOf(conversation);
   const { engine, ledger } = scope;
-  const merging = ledger.merge();
-  const unmerged = merging && (await orStoreDenial(scope, merging));
+  const unmerged = await mergeOrDenial(scope);
   if (unmerged) throw new GuardError(unmerged);
   const url = URL.parse(uri ?? "");
   const rulings = [

@@ -4,7 +4,7 @@ import { isDenial } from "../decisions/ruling.ts";
 import { forModel } from "../tools/tool-error.ts";
 import { noteReply } from "./provider-turns.ts";
 import { textOf } from "./sdk-call.ts";
-import { labelStored, noteUnguardedTool } from "./unguarded.ts";
+import { noteUnguardedTool, shareLabel } from "./unguarded.ts";
 
 interface ChatMessage {
   role?: string;
@@ -24,7 +24,7 @@ export async function answerOpenAiChat(
   message: ChatMessage,
 ): Promise<{ role: "tool"; tool_call_id: string; content: string }[]> {
   noteReply(conversation, message);
-  await labelStored(conversation);
+  await shareLabel(conversation);
   return Promise.all(
     (message.tool_calls ?? []).map(async ({ id, function: called, custom }) => {
       const args = custom ? { input: custom.input } : argsFrom(called?.arguments);
@@ -65,7 +65,7 @@ export async function answerOpenAiResponse(
     if (isLeftToApp) noteUnguardedTool(conversation, "custom_tool");
     return !isLeftToApp;
   });
-  await labelStored(conversation);
+  await shareLabel(conversation);
   return Promise.all(
     calls.map(async (call) => {
       const args = call.type === "function_call" ? argsFrom(call.arguments) : { input: call.input };
@@ -84,7 +84,7 @@ export async function answerAnthropic(
   message: { content: readonly { type: string }[] },
 ): Promise<{ type: "tool_result"; tool_use_id: string; content: string; is_error: boolean }[]> {
   noteReply(conversation, message);
-  await labelStored(conversation);
+  await shareLabel(conversation);
   return Promise.all(
     ofType<ToolUse>(message.content, "tool_use").map(async (call) => {
       const { text, failed } = await answer(conversation, tools, qualified(call.toolset_name, call.name), call.input);

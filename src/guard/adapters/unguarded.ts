@@ -21,10 +21,10 @@ export function noteUnguardedTool(conversation: Conversation, name: string): voi
   noteResult(conversation, name);
 }
 
-/** What was noted must not enter a history that another replica could continue without its label. */
-export async function labelStored(conversation: Conversation): Promise<void> {
-  // A failure has drawn a warning, and the next call that needs the store denies.
+/** Stores what was noted before it enters a history, and learns what other replicas know before a reply is rendered. */
+export async function shareLabel(conversation: Conversation): Promise<void> {
+  // The next call that needs the store tries again, and denies if it fails too.
   await scopeOf(conversation)
-    .ledger.stored()
-    ?.catch(() => {});
+    .ledger.merge()
+    ?.catch((error) => warnOnce(`The guard's store failed: ${error}`));
 }

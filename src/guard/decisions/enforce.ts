@@ -40,14 +40,20 @@ export function orStoreDenial(
   );
 }
 
+/** Learns what other replicas know. It gives a denial if the store fails, and nothing to wait for where there are none. */
+export function mergeOrDenial(scope: Scope, message?: string): Promise<Denial | undefined> | undefined {
+  const merging = scope.ledger.merge();
+  return merging && orStoreDenial(scope, merging, message);
+}
+
 /**
  * Reports each ruling, and puts the questions among them to the user.
  * The outcome is a denial, or else the questions that were approved.
  */
 export function enforce(scope: Scope, proposal: ProposedAction): Outcome | Promise<Outcome> {
-  const merging = scope.ledger.merge();
+  const merging = mergeOrDenial(scope);
   if (!merging) return enforceAsKnown(scope, proposal);
-  return orStoreDenial(scope, merging).then((denial) => denial ?? enforceAsKnown(scope, proposal));
+  return merging.then((denial) => denial ?? enforceAsKnown(scope, proposal));
 }
 
 function enforceAsKnown(scope: Scope, proposal: ProposedAction): Outcome | Promise<Outcome> {

@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { InputError } from "../../base/input-error.ts";
 import { isObject } from "../../base/json.ts";
 import { inMemory, mapping, validate } from "../../base/validate.ts";
-import { orStoreDenial } from "../decisions/enforce.ts";
+import { mergeOrDenial } from "../decisions/enforce.ts";
 import { GuardError, type Ruling } from "../decisions/ruling.ts";
 import { CLEAN, join, toLabel } from "../flow/label.ts";
 import type { Scope } from "../scope.ts";
@@ -92,8 +92,7 @@ export async function retrieveCandidates<Item extends object>(
   // A store, and a record with a stored label, may hold what a model wrote.
   const isAppsOwn = ({ label, facts }: Candidate) => !label.untrusted && store === undefined && !isObject(facts.label);
   ledger.links.addFrom(kept.filter(isAppsOwn).map(({ item }) => item));
-  const merging = ledger.merge();
-  const denial = merging && (await orStoreDenial(scope, merging));
+  const denial = await mergeOrDenial(scope);
   await engine.reporter.flush();
   if (denial) throw new GuardError(denial);
   const dropped = candidates.flatMap(({ facts, refusal }) =>

@@ -8,7 +8,7 @@ import { follow } from "./find-destinations.ts";
 import type { ToolProfile } from "./profile.ts";
 import { isReceipt } from "./receipt.ts";
 import { checkRecords } from "./returned-records.ts";
-import type { Args, ToolCall } from "./tool-call.ts";
+import { type Args, HAS_RUN, type ToolCall } from "./tool-call.ts";
 import { forModel, ToolError } from "./tool-error.ts";
 
 /** Takes on a result's label, and gives what the model may see of it. A promise only where it has to wait. */
@@ -46,9 +46,7 @@ export async function admitError(
 /** A result must not enter a history that another replica could continue without its label. */
 function onceStored<Value>(scope: Scope, value: Value): Value | Denial | Promise<Value | Denial> {
   const storing = scope.ledger.stored();
-  return storing
-    ? orStoreDenial(scope, storing, "The call has run, but its result is withheld.").then((denial) => denial ?? value)
-    : value;
+  return storing ? orStoreDenial(scope, storing, HAS_RUN).then((denial) => denial ?? value) : value;
 }
 
 function takeOnLabel(

@@ -1,9 +1,10 @@
+import { mergeOrDenial } from "../decisions/enforce.ts";
 import { Denial } from "../decisions/ruling.ts";
 import type { Scope } from "../scope.ts";
 import { admit, admitError } from "./admit.ts";
 import { returnGrant } from "./approvals.ts";
 import { decide } from "./decide.ts";
-import { type AllowedCall, type Args, scopeOfCall, type ToolCall, type ToolDecision } from "./tool-call.ts";
+import { type AllowedCall, type Args, HAS_RUN, scopeOfCall, type ToolCall, type ToolDecision } from "./tool-call.ts";
 import { refuse } from "./tool-rules.ts";
 
 export type Run = (args: Args, scope: Scope) => unknown;
@@ -25,7 +26,8 @@ export async function callTool(outer: Scope, call: ToolCall, run?: Run, allowed?
       ledger.report(ruling, undefined, false);
       return new Denial([ruling]);
     }
-    const deciding = allowed ?? decide(scope, profile, call);
+    // A call that was decided elsewhere has to store that process's label with what it writes.
+    const deciding = allowed ? ((await mergeOrDenial(scope)) ?? allowed) : decide(scope, profile, call);
     const decided = deciding instanceof Promise ? await deciding : deciding;
     if (decided instanceof Denial) return decided;
     scope.released = decided.released;
@@ -79,6 +81,8 @@ export async function admitOutcome(outer: Scope, call: ToolCall, outcome: unknow
   const profile = outer.engine.profileOf(call.tool);
   const scope = scopeOfCall(outer, call, profile);
   try {
+    const unmerged = await mergeOrDenial(scope, HAS_RUN);
+    if (unmerged) return unmerged;
     return await (outcome instanceof Error ? admitError : admit)(scope, profile, call, outcome);
   } catch (error) {
     return admitError(scope, profile, call, error);

@@ -8,10 +8,8 @@ import type { Scope } from "../scope.ts";
 import { findDestinations } from "./find-destinations.ts";
 import { type Part, RecordFinder } from "./find-records.ts";
 import type { ToolProfile } from "./profile.ts";
-import type { ToolCall } from "./tool-call.ts";
+import { HAS_RUN, type ToolCall } from "./tool-call.ts";
 import { reachesOnly } from "./tool-rules.ts";
-
-const HAS_RUN = "The call has run, but its result is withheld.";
 
 /** A record that was refused, where its value would stand. */
 class Withheld {

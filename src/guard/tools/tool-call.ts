@@ -3,6 +3,8 @@ import type { Scope } from "../scope.ts";
 import type { ApprovalRequest } from "./approval-request.ts";
 import type { ToolProfile } from "./profile.ts";
 
+export const HAS_RUN = "The call has run, but its result is withheld.";
+
 export type Args = Record<string, unknown>;
 
 export interface CallOptions {

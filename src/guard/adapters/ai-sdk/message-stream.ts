@@ -1,5 +1,5 @@
 import { type Conversation, scopeOf } from "../../conversation.ts";
-import { orStoreDenial } from "../../decisions/enforce.ts";
+import { mergeOrDenial } from "../../decisions/enforce.ts";
 import { createSafeStream, type DisplayRules, type SafeStream } from "../../display/index.ts";
 import { displayRules, mayShow, type RenderOptions, replyStream, UNCHECKED, WITHHELD } from "../../render.ts";
 import type { Scope } from "../../scope.ts";
@@ -36,8 +36,7 @@ export function renderAiStream<Part extends { type: string }>(
         // By its first word, the model has been given all of the history, whichever replica wrote it.
         const isFirst = !isMerged && !FRAMING.test(part.type);
         isMerged ||= isFirst;
-        const merging = isFirst && scope.ledger.merge();
-        if (merging && (await orStoreDenial(scope, merging))) {
+        if (isFirst && (await mergeOrDenial(scope))) {
           controller.enqueue({ type: "error", errorText: UNCHECKED } as Chunk as Part);
           return controller.terminate();
         }

@@ -2,7 +2,7 @@ import { isObject } from "../../../base/json.ts";
 import type { Conversation } from "../../conversation.ts";
 import { noteRequest } from "../provider-turns.ts";
 import { viewWith } from "../sdk-call.ts";
-import { noteResult, noteUnguardedTool } from "../unguarded.ts";
+import { noteResult, noteUnguardedTool, shareLabel } from "../unguarded.ts";
 import { hostedName, hostedResults, type Message, type Part } from "./history.ts";
 
 interface ModelRequest {
@@ -49,6 +49,7 @@ export function guardAiModel<Model extends LanguageModel>(conversation: Conversa
       const note = open(request);
       const result = await model.doGenerate(request as never);
       result.content.forEach(note);
+      await shareLabel(conversation);
       return result;
     },
     async doStream(request: ModelRequest) {
