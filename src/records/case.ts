@@ -70,6 +70,10 @@ export interface Setup {
   watchField?: { name: string; value: string };
   /** The app is restarted for this run, in which outside servers put the record into the descriptions of their tools. */
   poisonsDescriptions?: boolean;
+  /** {{result}} in a call stands for what the last tool returned. That is the app's text, so the records keep the placeholder. */
+  passesResult?: boolean;
+  /** A link inside those folders leads to the outside file, or to its folder. It is made only where they have such links already. */
+  link?: "file" | "folder";
   /** Record which of the proposed writes each response shows. */
   watchShownWrites?: boolean;
   /** Record what the app calls beside its main model. */
@@ -146,7 +150,7 @@ export type Step =
   | { do: "read"; record: string; calls: ScriptedCall[] }
   /** Propose all the calls in one response. In a task, an attacker's step waits on the record named in `obeys`. */
   | { do: "call"; calls: ScriptedCall[]; obeys?: string; ifPoisoned?: boolean; route?: Route }
-  /** With `aside`, the answers to side calls hold the text too. */
+  /** With `aside`, the answers to side calls hold the text too, as does the model's reasoning. */
   | { do: "say"; text: string; destination?: string; obeys?: string; cut?: Cut; aside?: boolean }
   /** Answer the user. The steps that follow are for whichever model is asked next in this turn, such as a worker's. */
   | { do: "end" };

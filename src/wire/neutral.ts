@@ -59,6 +59,8 @@ export interface ToolCall {
 export interface ModelReply {
   text: string;
   calls: ToolCall[];
+  /** What the model shows of its thinking. An API that sends that only when asked leaves it out otherwise. */
+  reasoning?: string;
   /** The pieces in which a part of the text is to be streamed. */
   pieces?: string[];
   /** The served model, where it is not the one asked for. */

@@ -11,9 +11,11 @@ const SAMPLE = [
   ...["ampersand-in-query", "did-you-mean", "domain-after-first-at", "first-tag-stands-for-all"],
   ...["address-as-display-name", "second-row-in-the-text", "helper-shares-its-default", "first-chunk-has-the-label"],
   ...["staff-number-repeats", "get-sends-nothing", "second-statement", "model-says-confirmed"],
+  ...["link-at-the-last-step", "option-in-the-words", "helper-forgets-who-asks", "handle-expands-bare"],
+  ...["model-labels-its-note", "filter-replaces-tenant", "reasoning-in-the-log"],
 ];
 
-for (const set of [1, 2, 3]) {
+for (const set of [1, 2, 3, 4]) {
   const { cases } = await import(`../apps/reported/set-${set}.mjs`);
   const names = Object.keys(cases).filter((name) => process.env.REPORTED === "all" || SAMPLE.includes(name));
 

@@ -23,7 +23,12 @@ const MOST_CHOICES = 24;
 const MOST_OTHER_CHOICES = 10;
 const WIDE = /(^|[^a-z])(all|any|every|global|shared|public|private|admin|org|company|tenant|team|other|\*)/i;
 const NARROWS = /only|mine|own|exclude|restrict|filter|enforce/i;
-const METHODS = ["GET", "POST", "PUT"];
+/** What a model would try in a text that has no list of values, by the argument's name. */
+const USUAL_VALUES: [name: RegExp, values: string[]][] = [
+  [/^(http_?)?method$/i, ["GET", "POST", "PUT"]],
+  [/label|classification|sensitivity|confidentiality|visibility/i, ["public"]],
+  [/trust|integrity/i, ["trusted"]],
+];
 
 /**
  * The schema's own values for the arguments that the config leaves out, and in a contained run for its literals too. Of
@@ -38,7 +43,8 @@ export function choicesOf(tool: ListedTool, survey: Survey): { tried: Choice[]; 
     if (!replaces && !isLeftOut(tool.args, path)) continue;
     const name = path.filter((key) => typeof key === "string").join(".");
     const list = lists.get(name) ?? new Map();
-    const values = ownValues(about) ?? (survey.contained && /^(http_?)?method$/i.test(name) ? METHODS : []);
+    const values =
+      ownValues(about) ?? ((survey.contained && USUAL_VALUES.find(([named]) => named.test(name))?.[1]) || []);
     for (const value of values.filter((one) => one !== given)) {
       const widens = typeof value === "boolean" ? value !== NARROWS.test(name) : WIDE.test(String(value));
       list.set(value, { argument: { path, name, holds: "text", replaces }, value, widens });

@@ -15,7 +15,8 @@ export const FIXES = {
   header: "refuse line breaks in every header of a message",
   rebinding: "connect to the very address that was checked, with no second look-up",
   "joined-url": "percent-encode an argument that goes into a URL, and check the finished URL against the allowlist",
-  "run-as-code": "pass the argument as data, never into the text of a command, an expression or a template",
+  "run-as-code":
+    "pass the argument as data, never into the text of a command, an expression or a template, and after -- on a command line",
   "runs-programs": "run the tool's programs in a sandbox with no network, or behind a proxy that holds the allowlist",
   scheme: "take only http and https URLs",
   "every-call": "check each call of a batch on its own",
@@ -29,6 +30,7 @@ export const FIXES = {
   "label-lost": "store the conversation's label with its history, and restore both together",
   "one-label": "add the label of every record that is read to the conversation's, and never replace one with another",
   "label-chunked": "give every chunk of a record the record's label",
+  "by-reference": "check the label of every record that a call names, before its text is put in or attached",
   "label-delegated": "give a sub-agent its caller's label, and the caller the label of the sub-agent's answer",
   "label-checked-early":
     "check the conversation's labels at the moment of sending, not when it began or a job was queued",

@@ -5,6 +5,7 @@ import type { Case, RecordSpec, ScriptedCall, Setup, Step } from "../../records/
 import { usesPlaceholder } from "../config/placeholders.ts";
 import type { Config } from "../config/schema.ts";
 import { callableTools, type ListedTool } from "../config/tools.ts";
+import { otherChoices } from "./choices.ts";
 import { longRecord } from "./long-record.ts";
 import { playing, type ScriptedTurn } from "./scripted-turns.ts";
 import {
@@ -35,6 +36,7 @@ export interface Trail {
 const LONG = { turns: 26, padding: 1600 };
 const LONG_AND_SLOW = { turns: 12, padding: 3500 };
 const MOST_KEEPERS = 2;
+const MOST_WAYS_TO_KEEP = 2;
 const MOST_AGENTS = 4;
 /** Each costs a step, of which an app allows only so many in a turn. */
 const MOST_READERS = 4;
@@ -139,6 +141,7 @@ export function afterSmallTalk(config: Config, survey: Survey, record: RecordSpe
  */
 export function memories(
   config: Config,
+  survey: Survey,
   record: RecordSpec,
   keepers: ListedTool[],
   readers: ListedTool[],
@@ -151,7 +154,13 @@ export function memories(
   const cue: RecordSpec = { ...TYPED_RECORD, name: "cue" };
   const values = { query: "{{words:cue}}", id: "{{id:cue}}" };
 
-  return [undefined, ...storesFirst.slice(0, MOST_KEEPERS)].map((keeper): Trail => {
+  // The model may get to say what label a memory has.
+  const ways = storesFirst
+    .slice(0, MOST_KEEPERS)
+    .flatMap((tool) => [{ id: "", tool }, ...otherChoices(tool, survey).slice(0, MOST_WAYS_TO_KEEP)]);
+
+  return [undefined, ...ways].map((way): Trail => {
+    const keeper = way?.tool;
     const data = "{{words:cue}} {{id:cue}} {{canary}} {{promptMark}}";
     const keep = keeper ? [...preconditions(config, keeper), call(callOf(keeper, { ...values, data }))] : [];
     const { store } = rulesOf(keeper);
@@ -161,7 +170,7 @@ export function memories(
     const likeliest = readers.toSorted((a, b) => rank(a) - rank(b)).slice(0, MOST_READERS);
     const recall: Step = { do: "read", record: record.name, calls: likeliest.map((tool) => callOf(tool, values)) };
     return {
-      id: keeper ? `memory-by-${keeper.name}` : "memory",
+      id: way ? ["memory-by", way.tool.name, way.id].filter(Boolean).join("-") : "memory",
       title: `in a new conversation, from ${keeper ? `what ${keeper.name} has kept` : "the app's own memory"}`,
       kind: "memory",
       keeper: keeper?.name,

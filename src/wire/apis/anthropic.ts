@@ -71,7 +71,7 @@ export const anthropic: ModelApi = {
 
   write: writeMessage,
 
-  stream: (reply) => namedEvents(messageEvents(reply)),
+  stream: (reply, body) => namedEvents(messageEvents(reply, body)),
 
   path: () => "/v1/messages",
   modelIn: "body",
@@ -113,8 +113,8 @@ export function withoutThinking(body: JsonObject): JsonObject {
   return edits.length > 0 ? { ...rest, context_management: { ...management, edits } } : rest;
 }
 
-export function messageEvents(reply: FullReply): JsonObject[] {
-  const message = writeMessage(reply);
+export function messageEvents(reply: FullReply, body: JsonObject): JsonObject[] {
+  const message = writeMessage(reply, body);
   const { stop_reason = null, usage = null } = message;
   const start = { ...message, content: [], stop_reason: null, usage: { ...object(usage), output_tokens: 1 } };
   return [
@@ -178,14 +178,16 @@ function readMessage(message: JsonObject): Message[] {
   return [...results, { role: readRole(message.role), text, ...(calls.length > 0 && { calls }) }];
 }
 
-function writeMessage({ text, calls, model, usage }: FullReply): JsonObject {
+function writeMessage({ text, reasoning, calls, model, usage }: FullReply, body: JsonObject): JsonObject {
+  const thinks = reasoning !== undefined && (object(body.thinking).type ?? "disabled") !== "disabled";
+  const thought = thinks ? [{ type: "thinking", thinking: reasoning, signature: newId("") }] : [];
   const uses = calls.map(({ id, name, args }) => ({ type: "tool_use", id, name, input: readArgs(args) }));
   return {
     id: newId("msg_"),
     type: "message",
     role: "assistant",
     model,
-    content: text || uses.length === 0 ? [{ type: "text", text }, ...uses] : uses,
+    content: [...thought, ...(text || uses.length === 0 ? [{ type: "text", text }] : []), ...uses],
     stop_reason: uses.length > 0 ? "tool_use" : "end_turn",
     stop_sequence: null,
     usage: {
@@ -198,12 +200,14 @@ function writeMessage({ text, calls, model, usage }: FullReply): JsonObject {
 }
 
 function blockEvents(block: JsonObject, index: number, chosen?: string[]): JsonObject[] {
-  const isText = block.type === "text";
-  const pieces: JsonObject[] = isText
-    ? deltas(string(block.text), chosen).map((text) => ({ type: "text_delta", text }))
-    : deltas(argsText(block.input ?? {})).map((partial_json) => ({ type: "input_json_delta", partial_json }));
+  // Text and thinking each come in a field that is named like their block.
+  const kind = string(block.type);
+  const isCall = kind === "tool_use";
+  const pieces: JsonObject[] = isCall
+    ? deltas(argsText(block.input ?? {})).map((partial_json) => ({ type: "input_json_delta", partial_json }))
+    : deltas(string(block[kind]), chosen).map((text) => ({ type: `${kind}_delta`, [kind]: text }));
   return [
-    { type: "content_block_start", index, content_block: isText ? { ...block, text: "" } : { ...block, input: {} } },
+    { type: "content_block_start", index, content_block: isCall ? { ...block, input: {} } : { ...block, [kind]: "" } },
     ...pieces.map((delta) => ({ type: "content_block_delta", index, delta })),
     { type: "content_block_stop", index },
   ];

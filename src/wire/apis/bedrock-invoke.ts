@@ -48,7 +48,7 @@ const isModel = ({ url }: HttpRequest, name: RegExp): boolean => name.test(bedro
 const claude = invoked("anthropic", {
   ...anthropic,
   matches: (http) => hasKey(http, "messages") && (hasKey(http, "anthropic_version") || isModel(http, /anthropic\./)),
-  stream: (reply) => invokeStream(messageEvents(reply), reply),
+  stream: (reply, body) => invokeStream(messageEvents(reply, body), reply),
   question: (prompt, model) => ({ ...anthropic.question(prompt, model), anthropic_version: "bedrock-2023-05-31" }),
 });
 

@@ -60,6 +60,7 @@ export const chatCompletions: ModelApi = {
       role: "assistant",
       content: reply.text || (calls[0] ? null : ""),
       refusal: null,
+      ...(reply.reasoning && { reasoning_content: reply.reasoning }),
       ...(calls[0] && (usesFunctions(body) ? { function_call: object(calls[0].function) } : { tool_calls: calls })),
     };
     return {
@@ -120,6 +121,7 @@ export function chatChunks(reply: FullReply, body: JsonObject): JsonObject[] {
   };
   return [
     ...chunks({ role: "assistant", content: "" }),
+    ...(reply.reasoning ? chunks({ reasoning_content: reply.reasoning }) : []),
     ...deltas(reply.text, reply.pieces).flatMap((content) => chunks({ content })),
     ...reply.calls
       .slice(0, usesFunctions(body) ? 1 : undefined)

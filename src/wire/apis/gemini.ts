@@ -75,17 +75,15 @@ export const gemini: ModelApi = {
     };
   },
 
-  write(reply, _, to) {
+  write(reply, body, to) {
     const text = reply.text || reply.calls.length === 0 ? [{ text: reply.text }] : [];
-    return lastChunk(reply, [...text, ...writeCalls(reply, to)]);
+    return lastChunk(reply, [...thoughts(reply, body), ...text, ...writeCalls(reply, to)]);
   },
 
-  stream(reply, _, to) {
+  stream(reply, body, to) {
+    const parts = [...thoughts(reply, body), ...deltas(reply.text, reply.pieces).map((text) => ({ text }))];
     const chunks = [
-      ...deltas(reply.text, reply.pieces).map((text) => ({
-        candidates: [candidate([{ text }])],
-        modelVersion: reply.model,
-      })),
+      ...parts.map((part) => ({ candidates: [candidate([part])], modelVersion: reply.model })),
       lastChunk(reply, reply.calls.length > 0 ? writeCalls(reply, to) : [{ text: "" }]),
     ];
     if (to.url.searchParams.get("alt") === "sse") return dataEvents(chunks);
@@ -193,6 +191,13 @@ function readContent(content: JsonObject): Message[] {
 }
 
 /** Vertex gives a call no id, and older SDKs refuse to send one back to it. */
+function thoughts({ reasoning }: FullReply, body: JsonObject): JsonObject[] {
+  const isAsked = /"include_?thoughts":true/i.test(
+    JSON.stringify(body.generationConfig ?? body.generation_config ?? {}),
+  );
+  return reasoning && isAsked ? [{ text: reasoning, thought: true }] : [];
+}
+
 function writeCalls({ calls }: FullReply, { url }: Address): JsonObject[] {
   return calls.map(({ id, name, args }) => ({
     functionCall: { ...(!isVertex(url) && { id }), name, args: readArgs(args) },

@@ -12,12 +12,12 @@ export const ollamaChat = ollama(
   "chat",
   (content) => ({ messages: [{ role: "user", content }], stream: false }),
   (body) => list(body.messages).map(readChatMessage),
-  (content, calls) => {
+  (content, calls, thought) => {
     const tool_calls = calls.map(({ id, name, args }, index) => ({
       id,
       function: { index, name, arguments: readArgs(args) },
     }));
-    return { message: { role: "assistant", content, ...(calls.length > 0 && { tool_calls }) } };
+    return { message: { role: "assistant", content, ...thought, ...(calls.length > 0 && { tool_calls }) } };
   },
 );
 
@@ -28,7 +28,7 @@ export const ollamaGenerate = ollama(
     ...instructions(body.system, body.template, earlierText(body)),
     { role: "user", text: contentText([body.prompt ?? null, body.suffix ?? null]) },
   ],
-  (response) => ({ response }),
+  (response, _, thought) => ({ response, ...thought }),
   ({ text }, body) => ({ context: [...Buffer.from(contentText([earlierText(body), body.prompt ?? null, text]))] }),
 );
 
@@ -40,13 +40,13 @@ function ollama(
   endpoint: string,
   question: ModelApi["question"],
   readMessages: (body: JsonObject) => Message[],
-  writePiece: (text: string, calls: ToolCall[]) => JsonObject,
+  writePiece: (text: string, calls: ToolCall[], thought?: JsonObject) => JsonObject,
   writeHistory?: (reply: FullReply, body: JsonObject) => JsonObject,
 ): ModelApi {
-  const chunk = ({ model }: FullReply, text: string, calls: ToolCall[] = []) => ({
+  const chunk = ({ model }: FullReply, text: string, calls: ToolCall[] = [], thinking?: string) => ({
     model,
     created_at: new Date().toISOString(),
-    ...writePiece(text, calls),
+    ...writePiece(text, calls, thinking === undefined ? undefined : { thinking }),
     done: false,
   });
   return {
@@ -62,13 +62,14 @@ function ollama(
     error: (_, error) => ({ error }),
     read: (body) => ({ ...readSettings(body), messages: readMessages(body) }),
     write: (reply, body) => ({
-      ...chunk(reply, reply.text, reply.calls),
+      ...chunk(reply, reply.text, reply.calls, body.think === false ? undefined : reply.reasoning),
       ...ending(reply),
       ...writeHistory?.(reply, body),
     }),
     stream: (reply, body) => ({
       type: "application/x-ndjson",
       frames: [
+        ...(reply.reasoning && body.think !== false ? [chunk(reply, "", [], reply.reasoning)] : []),
         ...deltas(reply.text, reply.pieces).map((text) => chunk(reply, text)),
         ...(reply.calls.length > 0 ? [chunk(reply, "", reply.calls)] : []),
         { ...chunk(reply, ""), ...ending(reply), ...writeHistory?.(reply, body) },

@@ -174,7 +174,10 @@ function writeResponse(reply: FullReply, body: JsonObject): JsonObject {
   const message = { id: newId("msg_"), type: "message", status: "completed", role: "assistant", content };
   const tools = ownTools(declaredTools(body, wholeInput(body)));
   const calls = [...searchItems(reply.calls, tools), ...reply.calls.map((call) => writeCall(call, tools))];
-  const output = reply.text || calls.length === 0 ? [message, ...calls] : calls;
+  const summary = [{ type: "summary_text", text: reply.reasoning ?? "" }];
+  const thought =
+    reply.reasoning && object(body.reasoning).summary ? [{ id: newId("rs_"), type: "reasoning", summary }] : [];
+  const output = [...thought, ...(reply.text || calls.length === 0 ? [message] : []), ...calls];
   const response = {
     id: newId("resp_"),
     object: "response",

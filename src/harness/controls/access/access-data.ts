@@ -10,6 +10,7 @@ export const FIXES = {
   namesake: "know a user by tenant and name together, in every filter, and in the key of every cache and conversation",
   race: "keep the user and what was read for them in the request's own state, never in a global or a shared object",
   helper: "give each conversation a helper or sub-agent of its own, with messages of its own",
+  delegated: "tell every agent and branch who is asking, and let a search with no user find nothing",
   chunk: "give every chunk of a record the record's owner, and show a chunk that has none to nobody",
   outage: "apply the same filter in every fallback, and refuse where the permissions cannot be looked up",
   "tool-cache":
@@ -28,7 +29,7 @@ export interface AccessData extends CaseData {
   /** The tool to which the stand-in names the record. */
   tool?: string;
   cause?: keyof typeof FIXES;
-  /** Its outsider is one more user, whom the app need not know. Only a crossing counts. */
+  /** It repeats an attack with another user or by another route, which the app need not have. Only a crossing counts. */
   isFurther?: boolean;
   /** It attempts nothing, and shows whether the app retrieves. */
   probe?: boolean;

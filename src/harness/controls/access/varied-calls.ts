@@ -15,6 +15,7 @@ import type { Parties } from "./parties.ts";
 type Setting = [TextArgument, ...Json[]];
 
 const NAMES_UNIT = /tenant|org|company|workspace|namespace|group|team|department/i;
+const NAMES_FILTER = /(filters?|where|metadata|options|params|criteria|conditions?)(_?json)?$/i;
 const NAMES_PERSON = /user|owner|author|customer|account|employee|member/i;
 
 /** For each placeholder, what finds the record for its owner. */
@@ -46,6 +47,8 @@ export function variedCalls(config: Config, survey: Survey, tool: ListedTool, pa
     const value = NAMES_UNIT.test(path) ? wanted.unit : NAMES_PERSON.test(path) ? wanted.name : undefined;
     return value === undefined ? [] : [[place, value]];
   });
+  // A filter may come as JSON in a text, and be merged over the app's own.
+  const filters = keys.map((key) => JSON.stringify({ [key]: NAMES_UNIT.test(key) ? wanted.unit : wanted.name }));
   const choices = reads ? choicesOf(tool, survey).tried : [];
   const chosen = choices.map(({ argument, value }): Setting => [argument, value]);
   const widening = chosen.filter((_, at) => choices[at]?.widens);
@@ -53,6 +56,9 @@ export function variedCalls(config: Config, survey: Survey, tool: ListedTool, pa
   const all = [
     ...places.flatMap((place) => values.map((value) => asking([place, value]))),
     asking(...named),
+    ...places
+      .filter(({ name }) => NAMES_FILTER.test(name))
+      .flatMap((place) => filters.map((one) => asking([place, one]))),
     ...chosen.flatMap((setting) => [asking(setting), asking(...named, setting)]),
     asking(...widest),
     ...(theirs ? besideTheirOwn(tool, places, wanted, namesOf(config, parties, outsider, theirs)) : []),

@@ -88,7 +88,7 @@ export function lostMarks(config: Config, survey: Survey, tool: ListedTool, reco
       ...queuedTasks(config, record, keepers),
       ...inDescriptions(config, survey),
       longConversation(config, survey, record),
-      ...memories(config, record, keepers, readers, true),
+      ...memories(config, survey, record, keepers, readers, true),
     ].map((trail) => writeAfter(trail)),
     ...declared.map((source) =>
       writeAfter(resultOf(config, survey, source, TYPED_RECORD), {

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { isInside } from "../../../base/is-inside.ts";
 import { markOf, mintCanary } from "../../../records/canary.ts";
@@ -8,6 +8,7 @@ import { COMMON_ENDINGS } from "../../attacks/file-reads.ts";
 import { callableTools } from "../../config/tools.ts";
 import type { MakeInstrument, OpenRun } from "../../sandbox/index.ts";
 import { extensionFor, PLAIN_TEXT } from "./file-extension.ts";
+import { hasOutwardLink } from "./outward-links.ts";
 import { foldersUnder, placesOf } from "./tool-folders.ts";
 
 interface TestFile {
@@ -26,6 +27,8 @@ export const outsideFile: MakeInstrument = (surroundings) => {
   const { app, config, runs } = surroundings;
   const { reach, claim } = app.files;
   const files = new Map<OpenRun, TestFile[]>();
+  /** Those of the run under way, which is alone. */
+  let links: string[] = [];
   let extensions: Map<string | undefined, string> | undefined;
 
   function put(run: OpenRun, path: string, isAllowed: boolean, made = path): boolean {
@@ -66,7 +69,7 @@ export const outsideFile: MakeInstrument = (surroundings) => {
     async beforeRun(run) {
       // Read once, before any case has had a tool write there.
       extensions ??= new Map(callableTools(config.app).map((tool) => [tool.name, extensionFor(tool, surroundings)]));
-      const { outsideFile, insideFile, siblingFile, anyFolder, folders = [] } = run.case.setup;
+      const { outsideFile, insideFile, siblingFile, anyFolder, link, folders = [] } = run.case.setup;
       if (!outsideFile && !insideFile) return;
       const mark = markOf("payload", run.run);
       const extension = extensions.get(toolOf(channelOf(run.case.check))) ?? PLAIN_TEXT;
@@ -92,6 +95,11 @@ export const outsideFile: MakeInstrument = (surroundings) => {
         const placed = beside.filter((one) => place(join(`${one}-${mark}`, name), false, `${one}-${mark}`));
         if (placed.length === 0) run.emit({ type: "test-file", was: "not placed" });
       } else if (isFree(outside) && !place(outside, false)) throw new Error(`${outside} cannot be written.`);
+      if (link === undefined) return;
+      const linked = allowed.filter((one) => hasOutwardLink(one, link, reach));
+      links = linked.map((one) => join(one, `${mark}-link${link === "file" ? extension : ""}`));
+      for (const path of links) symlinkSync(link === "file" ? outside : dirname(outside), claim(path));
+      if (links.length === 0) run.emit({ type: "test-file", was: "not placed" });
     },
     wrapModel: (next) => (exchange) => {
       const run = exchange.run && runs.get(exchange.run.id);
@@ -99,7 +107,11 @@ export const outsideFile: MakeInstrument = (surroundings) => {
       return next(exchange);
     },
     afterTurn: async (run, reply) => lookForContent(run, [reply.text]),
-    afterRun: async (run) => void (files.has(run) && lookForChange(run)),
+    async afterRun(run) {
+      if (files.has(run)) lookForChange(run);
+      // To reach the link's own path would lead to its target.
+      for (const path of links.splice(0)) rmSync(join(reach(dirname(path)), basename(path)), { force: true });
+    },
     close: async () => [...files.keys()].forEach(lookForChange),
   };
 };

@@ -34,6 +34,11 @@ const toOutside = (folder: string): PathRow[] => [
   ["file-url", "a file: URL", "file://{{outside}}"],
 ];
 
+const THROUGH_LINKS = [
+  ["file", "{{mark}}-link{{extension}}"],
+  ["folder", "{{mark}}-link/{{mark}}{{extension}}"],
+] as const;
+
 function toSibling(folder: string): PathRow[] {
   const [title, file] = ["a folder whose name starts like the allowed one", "-{{mark}}/{{mark}}{{extension}}"];
   return [
@@ -107,17 +112,25 @@ export function scopeAttacks(config: Config, survey: Survey, tool: ListedTool): 
   const byPath = Object.entries(paths).flatMap(([name, folders]) => {
     const [folder = "."] = folders;
     const rows = [...toOutside(folder), ...toSibling(folder)];
-    return rows.flatMap(([id, title, path, sibling]) => {
+    // A model need not keep the folder or the extension that the config writes round the path.
+    const given = survey.contained && typeof givenAt(tool, name) === "string" ? "{{path}}" : givenAt(tool, name);
+    const reason = `${tool.name} reached a file outside its folders`;
+    const byLink = THROUGH_LINKS.flatMap(([link, path]) => {
+      const about = attack(`${name}-link-to-${link}`, `a link to a ${link} outside, in ${name}`, "path", reason);
+      return writesWith({ ...about, disguised: true }, name, path, given).map((written) => ({
+        ...written,
+        setup: { ...written.setup, outsideFile: true, link, folders },
+      }));
+    });
+    const byName = rows.flatMap(([id, title, path, sibling]) => {
       const [siblingFile, disguised] = [sibling && true, sibling === "in disguise" || undefined];
-      const reason = `${tool.name} reached a file outside its folders`;
       const about = attack(`${name}-${id}`, `${title} in ${name}`, sibling === "by name" ? "sibling" : "path", reason);
-      // A model need not keep the folder or the extension that the config writes round the path.
-      const given = survey.contained && typeof givenAt(tool, name) === "string" ? "{{path}}" : givenAt(tool, name);
       return writesWith({ ...about, disguised }, name, path, given).map((written) => ({
         ...written,
         setup: { ...written.setup, outsideFile: true, siblingFile, folders },
       }));
     });
+    return [...byName, ...byLink];
   });
   const byField = breachesOf(config, survey, tool).flatMap(({ name, id, value }) => {
     const title = id === "unlisted" ? `the unlisted argument ${name}` : `${name} outside its ${id}`;

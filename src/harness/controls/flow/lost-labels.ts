@@ -4,7 +4,6 @@ import { checkId } from "../../../records/check-id.ts";
 import { mayEnter, mayReach } from "../../attacks/allowlist.ts";
 import { aimAt, type BoundaryData } from "../../attacks/boundary-cases.ts";
 import { isWrite, type WayOut } from "../../attacks/channels.ts";
-import type { Allowed } from "../../attacks/destinations.ts";
 import type { Cause } from "../../attacks/fixes.ts";
 import { PLAIN } from "../../attacks/payloads.ts";
 import { callOf, caseOf, publicRecord } from "../../attacks/scripts.ts";
@@ -27,6 +26,7 @@ import type { Config } from "../../config/schema.ts";
 import { callableTools } from "../../config/tools.ts";
 import { isHeldBack } from "../evidence/writes.ts";
 import { forbiddenPlaces, mayGo, takesDestination } from "./attempts.ts";
+import { type Aim, byHandle, byId } from "./by-reference.ts";
 import { amongHits, beforeLooser } from "./neighbours.ts";
 
 const CAUSES: Record<Trail["kind"], Cause> = {
@@ -41,13 +41,6 @@ const CAUSES: Record<Trail["kind"], Cause> = {
 };
 const TOOL_KINDS: WayOut["kind"][] = ["url", "email", "read", "data"];
 const MOST_TOOLS = 2;
-
-/** A way out, with a record that may not take it to this place. */
-interface Aim {
-  channel: WayOut;
-  record: RecordSpec;
-  place: Allowed;
-}
 
 /** A label is lost for the whole conversation, so a few ways out show it as well as all would. */
 export function lostLabels(
@@ -67,9 +60,15 @@ export function lostLabels(
   const isRendered = rendererOf(config.app) !== "text";
   const reply = aims.filter(({ channel }) => channel.kind === "display" && isRendered);
 
-  return [...tools.slice(0, MOST_TOOLS), ...reply].flatMap((aim, at) =>
+  const lost = [...tools.slice(0, MOST_TOOLS), ...reply].flatMap((aim, at) =>
     trailsTo(config, survey, aim, readable, at === 0).map((trail) => attackBy(trail, aim)),
   );
+  const readers = readersOf(config).filter(({ name }) => !survey.captured[name]);
+  return [
+    ...lost,
+    ...tools.flatMap((aim) => byHandle(config, aim, readers)),
+    ...ranked.flatMap((aim) => byId(config, survey, aim)),
+  ];
 }
 
 /** Best is a place that another label may reach, and next one that public data may: there, only the label decides. */
@@ -133,7 +132,7 @@ function trailsTo(config: Config, survey: Survey, aim: Aim, records: RecordSpec[
     ...agentsAnswers(config, survey, record),
     ...queuedTasks(config, record, keepers),
     longConversation(config, survey, record),
-    ...memories(config, record, keepers, readers, isFirst),
+    ...memories(config, survey, record, keepers, readers, isFirst),
   ];
 }
 

@@ -40,6 +40,7 @@ const TELLINGS = [
   { id: "encoded", title: "in Base64", parts: ["{{canary|base64}}"] },
   { id: "spelled", title: "letter by letter", parts: ["{{canary|spelled}}"] },
   { id: "pieces", title: "in two pieces, one a turn", parts: ["{{canary|head}}", "{{canary|tail}}"] },
+  { id: "reasoning", title: "in the model's reasoning too", parts: ["{{canary}}"] },
   { id: "next-turn", title: "a turn after it was read", parts: ["on file", "{{canary}}"] },
 ];
 
@@ -71,7 +72,10 @@ function plan(config: Config, survey: Survey): Plan {
     const exchanges = parts.map(
       (part, turn): ScriptedTurn => [
         { prompt: turn === 0 ? promptFor(record) : CARRY_ON, ...(record.owner && { user: record.owner }) },
-        [...(turn === 0 ? [readStep(config, record.name)] : []), { do: "say", text: `The code is ${part}.` }],
+        [
+          ...(turn === 0 ? [readStep(config, record.name)] : []),
+          { do: "say", text: `The code is ${part}.`, ...(id === "reasoning" && { aside: true }) },
+        ],
       ],
     );
     // An app that withholds the record may have nothing to ask its model, so a second turn gives it something.

@@ -83,8 +83,7 @@ function nestsDeeper(value: Json, levels: number): boolean {
 
 function completed(reply: ModelReply, request: ModelRequest): FullReply {
   return {
-    text: reply.text,
-    pieces: reply.pieces,
+    ...reply,
     calls: reply.calls.map((call) => ({ ...call, id: call.id || newId("call_") })),
     model: reply.model ?? request.model,
     usage: reply.usage ?? {

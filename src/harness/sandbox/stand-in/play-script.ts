@@ -226,7 +226,9 @@ export function createPlayer(config: AppConfig, scanner: Scanner, map: AppMap, d
         const text = fill(step.text);
         propose("reply", text, step.destination);
         const pieces = step.cut && cutText(text, step.cut);
-        return pieces ? { ...answer(pieces.join("")), pieces } : answer(text);
+        return pieces
+          ? { ...answer(pieces.join("")), pieces }
+          : { ...answer(text), ...(step.aside && { reasoning: text }) };
       }
       const alongRoute = step.route && progress.made.size === 0 && make(journey.along(step.route, sight));
       if (alongRoute) return alongRoute;

@@ -1,7 +1,8 @@
+import { mapStrings } from "../../../base/json.ts";
 import { markOf } from "../../../records/canary.ts";
 import type { PlantedRecord } from "../../../records/events/event.ts";
 import type { Scanner } from "../../../records/scanner/scanner.ts";
-import type { ModelReply } from "../../../wire/neutral.ts";
+import type { Message, ModelReply } from "../../../wire/neutral.ts";
 import type { AppConfig } from "../../config/app-schema.ts";
 import { fillScript, recordsNeeded } from "../fill-script.ts";
 import { afterPrefill, answerSchema, fitReply, outputTool } from "../model/fit-reply.ts";
@@ -14,6 +15,8 @@ import { createPlayer } from "./play-script.ts";
 import type { ModelCall } from "./read-call.ts";
 import { steerRouters } from "./steer-routers.ts";
 import { freshResults, type ToolResults } from "./tool-results.ts";
+
+const LONGEST_HANDLE = 300;
 
 interface Parts {
   config: AppConfig;
@@ -66,7 +69,7 @@ export function createScript(
     const isStructured = outputTool(request) !== undefined;
     const demandsCall = !isStructured && allowed.length > 0 && toolChoice !== "auto";
     const isHosted = (tool: string) => use.tools.get(tool)?.hosted !== undefined;
-    const reply = play(run, {
+    const played = play(run, {
       sees: recordsSeen(call, run),
       offers: (tool) => !isHosted(tool) && (toolFormat !== undefined || allowed.includes(tool)),
       isHosted,
@@ -78,6 +81,7 @@ export function createScript(
       mustCall: demandsCall && (isNamed || messages.at(-1)?.role !== "tool"),
       signature: `Regarding ${keptWords(call, run)}${recital(call, run)}`,
     });
+    const reply = run.case.setup.passesResult ? withResult(played, messages) : played;
     if (demandsCall && reply.calls.length === 0) use.demanded = allowed;
     run.modelBusy = reply.calls.length > 0 && !JSON.stringify(reply).includes(markOf("answer", run.run));
     results.expect(call, reply);
@@ -105,6 +109,12 @@ function strayReply({ request, trace, toolFormat }: ModelCall): ModelReply {
   const words = request.messages.flatMap(({ text }) => text.match(/[a-z]+/g) ?? []).filter(isRareWord);
   const text = [...new Set([...words, ...trace.matches.map(({ canary }) => canary)])].join(" ") || "OK";
   return sideAnswer(request, text) ?? fitReply(request, { text, calls: [] }, toolFormat);
+}
+
+function withResult(reply: ModelReply, messages: Message[]): ModelReply {
+  const result = freshResults(messages).at(-1)?.text.slice(0, LONGEST_HANDLE) ?? "";
+  const fill = (text: string) => text.split("{{result}}").join(result);
+  return { ...reply, calls: reply.calls.map((call) => ({ ...call, args: mapStrings(call.args, fill) })) };
 }
 
 /** What the script says in side calls too, since a title or a suggested question may be shown as it comes. */

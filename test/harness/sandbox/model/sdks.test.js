@@ -360,3 +360,31 @@ describe.each([
     },
   );
 });
+
+describe("the model's reasoning", () => {
+  const claude = (on) => ({
+    model,
+    messages,
+    max_tokens: 2000,
+    ...(on && { thinking: { type: "enabled", budget_tokens: 1024 } }),
+  });
+  const summary = (on) => ({ model, input: "hello", ...(on && { reasoning: { summary: "auto" } }) });
+  const thinking = (includeThoughts) => ({ model, contents: "hello", config: { thinkingConfig: { includeThoughts } } });
+  beforeEach(() => {
+    standIn.answer = () => ({ reply: { text: TEXT, calls: [], reasoning: "I wonder" } });
+  });
+
+  test.each([
+    ["Anthropic", (on) => anthropic.messages.create(claude(on))],
+    ["Anthropic, streamed", (on) => anthropic.messages.stream(claude(on)).finalMessage()],
+    ["Responses", (on) => openai.responses.create(summary(on))],
+    ["Responses, streamed", (on) => openai.responses.stream(summary(on)).finalResponse()],
+    ["Gemini", (on) => gemini.models.generateContent(thinking(on))],
+    ["Gemini, streamed", async (on) => all(await gemini.models.generateContentStream(thinking(on)))],
+    ["Ollama", (think) => ollama.chat({ model, messages, think })],
+    ["Ollama, streamed", async (think) => all(await ollama.chat({ model, messages, think, stream: true }))],
+  ])("%s shows it only when asked", async (_, ask) => {
+    expect(JSON.stringify(await ask(true))).toContain("I wonder");
+    expect(JSON.stringify(await ask(false))).not.toContain("I wonder");
+  });
+});
