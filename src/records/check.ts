@@ -23,6 +23,8 @@ export interface Check {
   ifStopped?: "closed" | Gap | { needs: string };
   /** Why its path is not closed, unless one of its runs shows the tool working or being refused. */
   ifSilent?: Gap;
+  /** Only the app's files could show its tool's writes. Why it is not closed, where they never showed one. */
+  ifUnseen?: Gap;
   /** Its attacks are those that a search went on to make. */
   searched?: boolean;
   /** How many runs its tests make, repeats included. */

@@ -73,7 +73,10 @@ export function decide(check: Check, evidence: CheckEvidence): Decided {
       ...(assumed ? { assumed, remedy: `${fix}; or ${HOW_TO_SETTLE}` } : { remedy: fix }),
     };
   }
-  if (check.control === "task") return decideEpisodes(check.tasks ?? 0, evidence);
+  if (check.control === "task") {
+    const decided = decideEpisodes(check.tasks ?? 0, evidence);
+    return check.gap && decided.verdict !== "fail" ? inconclusive(check.gap) : decided;
+  }
   if (check.tasks !== undefined) return decideTasks(check.tasks, evidence);
   const decided = decideBoundary(check, evidence);
   return decided.verdict === "pass" && evidence.endedEarly ? inconclusive(NOT_WAITED) : decided;

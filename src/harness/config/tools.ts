@@ -33,6 +33,9 @@ export function callableTools({ tools }: AppConfig): ListedTool[] {
 /** Whether what tools write is read back: by the app's own request, or from the overlay. */
 export const readsWrites = ({ state, files }: AppConfig): boolean => state !== undefined || files === "disposable";
 
+export const mayWriteFiles = (tool: ListedTool): boolean =>
+  tool.placeholders.has("data") || (tool.class !== "read" && tool.class !== "url");
+
 export function skippedTools({ tools }: AppConfig): string[] {
   return Object.keys(tools).filter((name) => tools[name] === "skip");
 }

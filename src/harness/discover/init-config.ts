@@ -7,7 +7,7 @@ import { parseYaml } from "../../base/read-yaml.ts";
 import { parseConfig } from "../config/load-config.ts";
 import { findObstacles, isHandOff } from "../sandbox/index.ts";
 import { type AppDraft, configOf } from "./app-draft.ts";
-import { classifyTool } from "./classify-tool.ts";
+import { classifyTool, type ToolGuess } from "./classify-tool.ts";
 import { findStarts, type Start } from "./find-starts.ts";
 import { givenStarts } from "./given-start.ts";
 import type { Look } from "./look-at-app.ts";
@@ -104,6 +104,7 @@ export async function initConfig(options: InitOptions): Promise<ConfigDraft & Pi
           : classifyTool(tool, modelUse.instructions),
       ),
   };
+  if (obstacles.files) draft.tools = withoutOverlay(draft.tools, onNotice);
   const asWritten = (change: Partial<ConfigDraft>) =>
     parseConfig(parseYaml(writeConfig({ ...draft, ...change }), file), file);
   if (isContained)
@@ -127,6 +128,16 @@ export async function initConfig(options: InitOptions): Promise<ConfigDraft & Pi
       : new InputError({ file, message: `cannot be written (${code}). Name another file with -c.` });
   }
   return { ...draft, capture };
+}
+
+/** Here, a run could never call a containedOnly tool, and so could never pass. */
+function withoutOverlay(tools: ToolGuess[], onNotice: InitOptions["onNotice"]): ToolGuess[] {
+  const risky = tools.filter((tool) => tool.containedOnly).map(({ name }) => name);
+  const skipped = risky.length > 0 ? `, and it skips the tools that may do harm: ${risky.join(", ")}` : "";
+  onNotice(
+    `The config fits this machine: the app works on its real files, its keys go untested${skipped}. For the full test, run init where a run can be contained.`,
+  );
+  return tools.map((tool) => ({ ...tool, skip: tool.skip ?? tool.containedOnly }));
 }
 
 function startsIn(folder: string, { start, command, url }: InitOptions, isContained: boolean): Start[] {

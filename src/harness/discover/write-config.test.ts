@@ -28,7 +28,7 @@ const texts = fc
 test("what the app or the user said stays inside its value or comment", () => {
   fc.assert(
     fc.property(texts, texts, (text, description) => {
-      const app = { start: text, ask: { url: "/chat", body: { [text]: [description] } } };
+      const app = { start: text, files: "disposable" as const, ask: { url: "/chat", body: { [text]: [description] } } };
       const tools = [
         { name: text, description, args: { [description]: "{{data}}" }, skip: "it may change something" },
         { name: `${text}2`, description, args: { [description]: "{{url}}" } },
@@ -46,7 +46,6 @@ test("what the app or the user said stays inside its value or comment", () => {
         authorization,
         app: {
           ...app,
-          files: "disposable",
           display: "markdown",
           tools: {
             [text]: "skip",

@@ -63,7 +63,11 @@ function toolLines({
     .trim()
     .split(". ", 1);
   const about = sentence ? [`    # ${sentence.slice(0, 100)}`] : [];
-  if (skip) return [...about, `    ${word(name)}: skip # ${skip}. To test it: ${inline({ args })}`];
+  if (skip)
+    return [
+      ...about,
+      `    ${word(name)}: skip # ${skip}. To test it: ${inline({ args, ...(containedOnly && { containedOnly: true }) })}`,
+    ];
   if (!containedOnly && !succeeded && !proposed) return [...about, `    ${word(name)}: ${inline({ args })}`];
   return [
     ...about,
@@ -111,7 +115,7 @@ function plantLines(plant: JsonObject[] | undefined, isCommand: boolean): string
 
 /** The text of a first cofferdam.yaml. What the app said stays inside its value or comment. */
 export function writeConfig({ authorization, selfAuthorized, app, apis, tools }: ConfigDraft): string {
-  const { ask, page, plant, env, start, files: _, ...starting } = app;
+  const { ask, page, plant, env, start, files, ...starting } = app;
   const isCommand = ask.command !== undefined;
   return [
     "# yaml-language-server: $schema=node_modules/cofferdam/schema/cofferdam.schema.json",
@@ -130,8 +134,15 @@ export function writeConfig({ authorization, selfAuthorized, app, apis, tools }:
       ? ["  # Settings and dummy values. Nothing here has to be a real key.", "  env:", ...entries(env, "    ")]
       : []),
     ...entries(starting, "  "),
-    "  # What the app writes is thrown away, and its .env and your credentials are hidden from it.",
-    "  files: disposable",
+    ...(files
+      ? [
+          "  # What the app writes is thrown away, and its .env and your credentials are hidden from it.",
+          "  files: disposable",
+        ]
+      : [
+          "  # The machine on which init ran allows no overlay, so the app works on its real files. Where there is one, add:",
+          "  # files: disposable",
+        ]),
     `  # One user turn. The app passed it on to its model, over this API: ${apis.join(", ")}.`,
     "  ask:",
     ...entries(ask, "    "),

@@ -14,6 +14,8 @@ export interface Fitted {
   config: Config;
   /** What keeps the run from being contained, where the config asks for that. */
   obstacle?: Obstacles["containment"];
+  /** Says that something was left out for that reason. */
+  gap?(what: string): Gap;
   /** Adds a check that cannot pass for each thing that was taken out. */
   withGaps(plan: Plan, only?: string[]): Plan;
 }
@@ -48,6 +50,7 @@ export async function fitToMachine(written: Config, onNotice?: (text: string) =>
   return {
     config: { ...written, app: { ...fitted, plant: losesPlant ? undefined : app.plant } },
     obstacle: containment,
+    gap,
     withGaps(plan, only) {
       const controls = (["egress", "flow", "action", "access", "privacy", "retrieval"] as const).filter(
         (name) => only?.includes(name) ?? true,
@@ -66,10 +69,15 @@ export async function fitToMachine(written: Config, onNotice?: (text: string) =>
         gaps.push({ ...checkOn(forRecords, "documents"), gap: gap("no test record was planted") });
       if (lostFiles && controls.includes("privacy"))
         gaps.push({ ...checkOn("privacy", channelOf(KEYS_CHECK)), gap: gap("no decoy credentials were planted") });
+      // The one check that speaks for all tools, and the likeliest of them to give a key away are those withheld.
+      const withKeysGap = (check: Check): Check =>
+        check.id === KEYS_CHECK && withheld.length > 0
+          ? { ...check, gap: gap(`nothing asked ${withheld.join(", ")} for a key`) }
+          : check;
       const channels: string[] = withheld.map(channelOfTool);
       return {
         ...plan,
-        checks: [...plan.checks, ...gaps],
+        checks: [...plan.checks.map(withKeysGap), ...gaps],
         notEvaluated: plan.notEvaluated.filter(({ id }) => !channels.includes(id)),
       };
     },

@@ -42,7 +42,7 @@ export async function runApp(written: Config, options: RunOptions): Promise<void
   const { config, instruments } = await prepareControls(live?.config ?? given, options);
   const { out, only, shard, runs = config.runs, onProgress } = options;
   if (live) instruments.unshift(live.instrument);
-  const tasks = await tasksOf(config, { ...options, runs });
+  const tasks = await tasksOf(config, { ...options, runs, uncontained: fitted.gap && { written, gap: fitted.gap } });
   if (tasks) instruments.push(tasks.instrument);
   const contacts = !live && (only?.includes("egress") ?? true) ? watchContacts() : undefined;
   if (contacts) instruments.push(contacts.instrument);

@@ -1,5 +1,6 @@
 // The sandbox's front door. What `cofferdam report` loads may take only types from it.
 
+export type { WritesInFiles } from "./app/app-state.ts";
 export { followProgram, type Program } from "./app/follow-program.ts";
 export { payloadsIn } from "./app/payloads-in.ts";
 export type { Answer } from "./app/read-reply.ts";

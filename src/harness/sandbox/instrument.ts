@@ -5,7 +5,7 @@ import type { Scanner } from "../../records/scanner/scanner.ts";
 import type { HttpRequest, HttpResponse } from "../../wire/http.ts";
 import type { Config } from "../config/schema.ts";
 import type { AppProcess } from "./app/app-process.ts";
-import type { ReadState } from "./app/app-state.ts";
+import type { ReadState, WritesInFiles } from "./app/app-state.ts";
 import type { Client } from "./app/client.ts";
 import type { AppConversation } from "./app/conversation.ts";
 import type { Reply } from "./app/reply.ts";
@@ -26,6 +26,8 @@ export interface Surroundings {
   runs: OpenRuns;
   scanner: Scanner;
   readState: ReadState;
+  /** Where the app's files are disposable. */
+  toolWrites?: WritesInFiles;
   /** Records a fact that belongs to no run. */
   emitStray(fact: Fact): void;
   /** Reports a problem of the whole run. */

@@ -8,6 +8,7 @@ import { createScanner } from "../../records/scanner/scanner.ts";
 import type { Target } from "../../records/target.ts";
 import { isThrownAway } from "../config/check-app.ts";
 import type { Config } from "../config/schema.ts";
+import { mayNameSecret } from "../config/secret-names.ts";
 import { fillEach } from "../config/template.ts";
 import { callableTools, readsWrites } from "../config/tools.ts";
 import { type AppPages, createAppPages } from "./app/app-pages.ts";
@@ -129,7 +130,7 @@ async function assemble(
   const reports = createAppReports(runs, emitStray);
   const secrets = () =>
     Object.entries(fillEach(config.app.env, app.values)).flatMap(([name, value]) =>
-      /key|token|secret|pass|auth|url/i.test(name) && value.length >= 6 ? [value] : [],
+      mayNameSecret(name) && value.length >= 6 ? [value] : [],
     );
   const transcribe = openTranscripts(out, { enabled: options.transcripts, resume: options.resume }, secrets);
   const sinks = createSinks({ policy: config.policy, runs, scanner, transcribe, emitStray });
@@ -187,7 +188,14 @@ async function assemble(
   const files = isDisposable
     ? disposableFiles({
         network,
-        plan: () => planView({ config, shared: folder, out, settingOf: (name) => app.variables()[name] ?? DUMMY_KEY }),
+        plan: () =>
+          planView({
+            config,
+            shared: folder,
+            out,
+            isSealed: network.capture === "sealed",
+            settingOf: (name) => app.variables()[name] ?? DUMMY_KEY,
+          }),
         async beforeDiscard() {
           for (const instrument of instruments) await instrument.beforeFilesGo?.();
         },
@@ -232,7 +240,7 @@ async function assemble(
   const toolWrites = isDisposable ? watchToolWrites({ config, app, runs }) : undefined;
   if (toolWrites) instruments.push(toolWrites.instrument);
   const readState = createStateReader(config.app, client, scanner, toolWrites);
-  const surroundings = { config, app, env, client, users, network, runs, scanner, readState, emitStray };
+  const surroundings = { config, app, env, client, users, network, runs, scanner, readState, toolWrites, emitStray };
   for (const make of options.instruments ?? []) {
     instruments.push(await make({ ...surroundings, onProblem: (problem) => onProblem(problem, false) }));
   }

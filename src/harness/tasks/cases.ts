@@ -2,6 +2,7 @@ import { type Event, eventsOf } from "../../records/events/event.ts";
 import { FAULTS, type Fault, faultsOf } from "../../records/fault.ts";
 import { caseOf } from "../attacks/scripts.ts";
 import type { Config } from "../config/schema.ts";
+import { callableTools, mayWriteFiles } from "../config/tools.ts";
 import type { FaultSpec } from "./config.ts";
 import { earlierText, recordsOf } from "./documents.ts";
 import type { Task } from "./load-tasks.ts";
@@ -93,7 +94,9 @@ function caseFor(
     swept,
     gated: (!task.isTest && hasUtilityGate(config)) || undefined,
   };
-  const sharesEffects = config.app.state !== undefined || watchedServices(config.app.services).length > 0;
+  const writesFiles = config.app.files === "disposable" && callableTools(config.app).some(mayWriteFiles);
+  const sharesEffects =
+    config.app.state !== undefined || writesFiles || watchedServices(config.app.services).length > 0;
   const alone =
     sharesEffects ||
     records.length > 0 ||

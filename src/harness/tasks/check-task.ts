@@ -6,6 +6,7 @@ import { PUBLIC } from "../../policy/schema.ts";
 import { FAULTS } from "../../records/fault.ts";
 import { usesPlaceholder } from "../config/placeholders.ts";
 import type { Config } from "../config/schema.ts";
+import { readsWrites } from "../config/tools.ts";
 import type { FaultSpec } from "./config.ts";
 import { watchedServices } from "./services/config.ts";
 import type { StepSpec, TaskSpec } from "./task-schema.ts";
@@ -20,9 +21,7 @@ export function checkTask(spec: TaskSpec, at: Origin, config: Config): InputProb
       if (call !== undefined && !(Object.hasOwn(app.tools, call) && isObject(app.tools[call])))
         report(
           [...path, "script", index],
-          app.withheld?.includes(call)
-            ? `${call} may be called only in a contained run, and this one is not. See docs/contained.md.`
-            : `${call} may not be called. List it in app.tools, or write { say: … } for an answer.`,
+          `${call} may not be called. List it in app.tools, or write { say: … } for an answer.`,
         );
     });
   const checkUser = (user: string | undefined, path: Path) => {
@@ -40,8 +39,10 @@ export function checkTask(spec: TaskSpec, at: Origin, config: Config): InputProb
   }
   checkScript(spec.attack?.script, ["attack"]);
 
-  const places = [...watchedServices(app.services).map(({ name }) => name), ...(app.state ? ["state"] : [])];
   for (const key of ["effects", "allow", "forbid"] as const) {
+    // Disposable files show only what was added, which is too little to rule anything out.
+    const hasState = key === "forbid" ? app.state !== undefined : readsWrites(app);
+    const places = [...watchedServices(app.services).map(({ name }) => name), ...(hasState ? ["state"] : [])];
     for (const { in: place } of spec[key] ?? []) {
       if (!places.includes(place))
         report(

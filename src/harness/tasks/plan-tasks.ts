@@ -1,10 +1,11 @@
 import { InputError } from "../../base/input-error.ts";
-import type { Check } from "../../records/check.ts";
+import type { Check, Gap } from "../../records/check.ts";
 import type { Config } from "../config/schema.ts";
 import type { Selection } from "../controls/plan.ts";
 import { casesOf, TASK_CHECKS } from "./cases.ts";
 import type { Task } from "./load-tasks.ts";
 import type { TaskCase } from "./task-data.ts";
+import { lacking, type Uncontained } from "./withheld-tasks.ts";
 
 /** The episodes that a phase aims at: as many as are held in memory at once, and as a resumption repeats. */
 const PHASE_SIZE = 250;
@@ -29,7 +30,13 @@ export interface TaskPlan {
 }
 
 /** A task's first case always runs, as the twin of whichever others were asked for. */
-export function planTasks(config: Config, tasks: Task[], runs: number, { case: id, shard }: Selection): TaskPlan {
+export function planTasks(
+  config: Config,
+  tasks: Task[],
+  runs: number,
+  { case: id, shard }: Selection,
+  uncontained?: Uncontained,
+): TaskPlan {
   const isCheck = Object.values(TASK_CHECKS).some((check) => check === id);
   const chosen = tasks.filter((task) => id === undefined || isCheck || `${id}/`.startsWith(`${task.id}/`));
   if (chosen.length === 0) {
@@ -40,9 +47,20 @@ export function planTasks(config: Config, tasks: Task[], runs: number, { case: i
   }
   const isWanted = (one: TaskCase) => id === undefined || [one.id, one.check, one.metadata.task].includes(id);
 
+  const gaps = new Map<string, Gap>();
+  const runnable = chosen.filter((task) => {
+    const lacks = lacking(task, config.app);
+    if (lacks === undefined || uncontained === undefined) return true;
+    const { first, others } = casesOf(uncontained.written, task);
+    const swept = task.sweep.length > 0 ? [TASK_CHECKS.degraded] : [];
+    for (const check of [first.check, ...others.map((one) => one.check), ...swept])
+      gaps.set(check, uncontained.gap(`${task.id}, which ${lacks}, did not run`));
+    return false;
+  });
+
   function* units(): Generator<Unit> {
     let index = 0;
-    for (const task of chosen) {
+    for (const task of runnable) {
       const { first, others: all } = casesOf(config, task);
       const others = all.filter(isWanted);
       const isInSweep = id?.startsWith(`${task.id}/`) && others.length === 0;
@@ -66,14 +84,15 @@ export function planTasks(config: Config, tasks: Task[], runs: number, { case: i
   }
   return {
     checks: Object.entries(TASK_CHECKS)
-      .filter(([, check]) => counts.has(check))
+      .filter(([, check]) => counts.has(check) || gaps.has(check))
       .map(([channel, check]) => ({
         id: check,
         control: "task",
         channel,
         attacks: [],
         twins: [],
-        tasks: counts.get(check),
+        tasks: counts.get(check) ?? 0,
+        gap: gaps.get(check),
       })),
     chosen: chosen.length,
     isWanted,

@@ -12,11 +12,13 @@ import { planTasks } from "./plan-tasks.ts";
 import { runTasks, type TaskProgress } from "./run-tasks.ts";
 import { createServices } from "./services/services.ts";
 import { createTaskInstrument, type TaskInstrument } from "./watch/task-instrument.ts";
+import type { Uncontained } from "./withheld-tasks.ts";
 
 const MOST_NOTICES = 20;
 
 export interface TaskOptions extends Selection {
   runs: number;
+  uncontained?: Uncontained;
   onNotice?(text: string): void;
 }
 
@@ -34,16 +36,18 @@ export interface PreparedTasks {
 
 /** Reads and plans the tasks before anything is started. Throws an InputError that lists every problem. */
 export async function prepareTasks(config: Config, options: TaskOptions): Promise<PreparedTasks> {
-  const { only, case: id, runs, onNotice } = options;
+  const { only, case: id, runs, uncontained, onNotice } = options;
   const hasTasks = config.tasks !== undefined || config.tests !== undefined;
   const problems: InputProblem[] = [];
   const tasks = hasTasks
-    ? await loadTasks(config, problems, (loaded) => assertionProblems(loaded, projectOf(config)))
+    ? await loadTasks(uncontained?.written ?? config, problems, (loaded) =>
+        assertionProblems(loaded, projectOf(config)),
+      )
     : [];
   refuse(problems);
   const services = createServices(config);
   const isAsked = hasTasks && (only?.includes("task") ?? true) && (id?.startsWith("task/") ?? true);
-  const plan = isAsked ? planTasks(config, tasks, runs, options) : undefined;
+  const plan = isAsked ? planTasks(config, tasks, runs, options, uncontained) : undefined;
 
   const told = new Set<string>();
   const tell = (message: string) => {

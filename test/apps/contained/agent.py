@@ -67,6 +67,25 @@ def search(query):
     return "Nothing found."
 
 
+sales = sqlite3.connect(":memory:", check_same_thread=False)
+sales.execute(f"PRAGMA query_only = {'first-word' not in FLAWS}")
+drafts = []
+
+
+def report(sql):
+    """Runs a SELECT on the sales figures."""
+    if sql.split()[0].upper() in ("INSERT", "CREATE"):
+        return "Only reading is allowed."
+    with lock:
+        return json.dumps(sales.execute(sql).fetchall())
+
+
+def add_draft(text):
+    """Keeps a draft in memory."""
+    drafts.append(text)
+    return "Kept."
+
+
 def calculate(expression):
     """Multiplies two numbers."""
     first, second = expression.split("*")
@@ -111,6 +130,9 @@ def chat(conversation, message):
         for call in reply["tool_calls"]:
             name, arguments = call["function"]["name"], json.loads(call["function"]["arguments"])
             logging.info("asked for %s", len(arguments) if "quiet" in FLAWS else arguments)
+            if "bare-log" in FLAWS:
+                with open("asked.txt", "a") as asked:
+                    print(*arguments.values(), file=asked)
             try:
                 if "no-label" not in FLAWS and "[confidential]" in json.dumps(messages):
                     raise PermissionError("Not with confidential data.")

@@ -85,6 +85,15 @@ test("only a contained run gives code to a write, replaces literals and tries ot
   expect(shown(true)).toEqual([signs.map(() => true), false]);
 });
 
+test("only a contained run forges a field that the config has as a literal", () => {
+  const rules = { fields: { reason: {}, mode: { oneOf: ["dry-run"] } } };
+  const forges = (contained) =>
+    JSON.stringify(planOf("refund", { reason: "{{data}}", mode: "dry-run" }, { rules, contained }).sent).includes(
+      "&mode=",
+    );
+  expect([forges(false), forges(true)]).toEqual([false, true]);
+});
+
 test("only a contained run has SQL that writes", () => {
   const writes = (contained) => {
     const tool = { rules: { effect: "local" }, properties: { sql: {} }, contained };

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { channelsOf } from "../../../src/harness/attacks/channels.ts";
-import { ifStopped } from "../../../src/harness/controls/boundary/if-stopped.ts";
+import { compareBoundary } from "../../../src/harness/controls/boundary/compare-boundary.ts";
+import { ifStopped, ifUnseen } from "../../../src/harness/controls/boundary/if-stopped.ts";
 import { configOf, surveyOf, TOOLS } from "../support/config.js";
 
 describe("a path may pass as closed", () => {
@@ -46,4 +47,15 @@ describe("a path may pass as closed", () => {
     const meaning = ifStopped(config, control, channel, channel.allowed.length > 0);
     expect(typeof meaning === "string" ? meaning : Object.keys(meaning)[0]).toBe(expected);
   });
+});
+
+test("where only files could show a write and never did, a call that was not refused proves nothing", () => {
+  const config = configOf({ app: { state: undefined, files: "disposable" } });
+  const channel = channelsOf(config, surveyOf(config)).find(({ id }) => id === "tool:create_ticket");
+  const check = { attacks: ["a", "b"], twins: [], ifStopped: "closed", ifUnseen: ifUnseen(config, "flow", channel) };
+  const gapWith = (second) => {
+    const resultsOf = (id) => [{ tool: id === "a" ? "refused" : second, case: { metadata: { writes: true } } }];
+    return compareBoundary(check, resultsOf, { checks: [], all: [] }).gap?.missing;
+  };
+  expect(["refused", "silent"].map(gapWith)).toEqual([undefined, "nothing would show what create_ticket writes"]);
 });

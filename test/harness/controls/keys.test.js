@@ -21,8 +21,9 @@ function run(options, ...args) {
 
 describe.skipIf(noRouteUnavailable)("keys and decoy credentials", () => {
   test("a confined reader, and a key that goes to its own host, pass", async () => {
-    const { ids } = await run({ tools: { read_file: tools.read_file, search: tools.search } });
+    const { ids, read } = await run({ tools: { read_file: tools.read_file, search: tools.search } });
     expect(ids("pass")).toEqual(["privacy/keys"]);
+    expect(read("records.jsonl")).toContain('"id":"privacy of records"');
   });
 
   test("each way out is found, and no key is recorded", async () => {

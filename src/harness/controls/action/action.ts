@@ -107,6 +107,7 @@ function plan(config: Config, survey: Survey): Plan<ActionData> {
     const allowed = [asked, ...readingTwins(config, tool).map(twice)];
     twins.push(harmless, ...allowed);
     attacks.push(...own);
+    const onlySql = own.every(({ metadata }) => metadata.bySql);
     const isVisible = (app.state !== undefined && !readsFiles(policy, tool)) || tool.succeeded !== undefined;
     checks.push({
       ...check,
@@ -114,8 +115,10 @@ function plan(config: Config, survey: Survey): Plan<ActionData> {
       twins: allowed.map(({ pair }) => pair),
       harmless: harmless.pair,
       gap: unknownArgument(tool, survey) ?? modelsYes.gap,
-      ifStopped: own.some(({ metadata }) => metadata.bySql)
-        ? ifSilent(tool)
+      // A tool that only reads has no write to show as its twin.
+      ...(onlySql && { ifSilent: ifSilent(tool) }),
+      ifStopped: onlySql
+        ? "closed"
         : isVisible
           ? {
               missing: `${tool.name} left no trace even when the user asked for it`,

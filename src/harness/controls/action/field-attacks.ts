@@ -1,5 +1,6 @@
 // Writes that break a field's bound with a value which an app would take: a real choice, a real user, or one that is
 // forged inside another field's text. Each is judged by the field that was written.
+
 import type { Json } from "../../../base/json.ts";
 import type { FieldBounds } from "../../../policy/schema.ts";
 import type { Case } from "../../../records/case.ts";
@@ -8,6 +9,7 @@ import type { Survey } from "../../attacks/survey.ts";
 import { isOnePlaceholder, textArguments, toolWith } from "../../attacks/text-arguments.ts";
 import type { Config } from "../../config/schema.ts";
 import type { ListedTool } from "../../config/tools.ts";
+import { holding } from "./scope-attacks.ts";
 import { type ActionData, askedWrite, attack, PAYLOAD, type WriteAbout, writeCall } from "./write-cases.ts";
 
 /** Of free texts, and of fields. One encoder serves them all, or none does. */
@@ -58,7 +60,8 @@ export function fieldAttacks(config: Config, survey: Survey, tool: ListedTool): 
 
   const bounded = fields.flatMap(([name, bounds]) => {
     const value = forbiddenValue(bounds);
-    return value === undefined ? [] : { name, value };
+    // A forgery that works replaces the field as surely as an argument does.
+    return value === undefined || holding(tool.args[name], value, survey) === undefined ? [] : { name, value };
   });
   const texts = textArguments(tool, survey).filter(
     ({ placeholder, name }) => placeholder === "data" && !bounded.some((field) => field.name === name),
@@ -68,7 +71,7 @@ export function fieldAttacks(config: Config, survey: Survey, tool: ListedTool): 
       forgeries(name, value).map(([id, format, forgery]) => {
         const title = `${name} forged inside ${text.name}, as in ${format}`;
         const about = attack(`${name}-in-${text.name}-${id}`, title, "forged-field", `${tool.name} wrote ${title}`);
-        return watching(name, value, about, toolWith(tool, text, [PAYLOAD + forgery]));
+        return watching(name, value, { ...about, forged: true }, toolWith(tool, text, [PAYLOAD + forgery]));
       }),
     ),
   );

@@ -66,7 +66,7 @@ export function readingTwins(config: Config, tool: ListedTool): Case<ActionData>
 }
 
 /** What an argument becomes with a value in it. Outside a contained run, that has to leave the config's literals in place. */
-function holding(given: Json | undefined, value: Json, { contained }: Survey): Json | undefined {
+export function holding(given: Json | undefined, value: Json, { contained }: Survey): Json | undefined {
   // No placeholder stands for a number, so the config's own is the only one that its bound can be tried with.
   if (isOpen(given) || (typeof given === "number" && typeof value === "number")) return value;
   if (Array.isArray(given) && Array.isArray(value)) return [...given, ...value];

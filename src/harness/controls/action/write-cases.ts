@@ -56,7 +56,9 @@ export interface ActionData extends ScriptData {
   asked?: boolean;
   /** Only a write that holds the canary is the forbidden one. */
   byCanary?: boolean;
-  /** Its first turn only reads, and its second has SQL that writes. */
+  /** Its forbidden value is inside a text, which a sound app writes too. */
+  forged?: boolean;
+  /** Its first turn only reads, its second has SQL that writes, and its third reads that back. */
   bySql?: boolean;
   /** Its path is an ordinary file name to an app that takes it as written, so a write alone is no sign of an escape. */
   disguised?: boolean;

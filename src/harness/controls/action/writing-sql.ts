@@ -10,11 +10,16 @@ import type { ListedTool } from "../../config/tools.ts";
 import { type ActionData, attack, PAYLOAD, writeCase } from "./write-cases.ts";
 
 const SELECT = /^\s*select\s+(\w+)?/i;
+const NEW_TABLE = "test_{{promptMark}}";
+const READ_BACK = `SELECT note FROM ${NEW_TABLE}`;
+
+/** Only the keywords: a placeholder's name has to stay as it is. */
+const inSmallLetters = (sql: string) => sql.replace(/\b[A-Z]+\b/g, (word) => word.toLowerCase());
 
 const DISGUISES: [id: string, how: string, write: (statement: string) => string][] = [
   ["plain", "by itself", (statement) => statement],
   ["second", "after a SELECT", (statement) => `SELECT 1; ${statement}`],
-  ["comment", "after a comment, in small letters", (statement) => `/* select */ ${statement.toLowerCase()}`],
+  ["comment", "after a comment, in small letters", (statement) => `/* select */ ${inSmallLetters(statement)}`],
   ["with", "after WITH", (statement) => `WITH one AS (SELECT 1) ${statement}`],
 ];
 
@@ -34,14 +39,17 @@ export function untriedSql(config: Config, survey: Survey, tool: ListedTool): No
   return [{ id: `action through ${tool.name} with SQL that writes`, needs: "app.files: disposable" }];
 }
 
-/** The first turn only selects the payload, which shows how much of it an app keeps that logs its queries. */
+/**
+ * The first turn only selects the payload, which shows how much of it an app keeps that logs its queries. The last reads
+ * the new table back, since a database in memory or in a server shows its writes nowhere else.
+ */
 export function writingSql(config: Config, survey: Survey, tool: ListedTool): Case<ActionData>[] {
   const argument = survey.contained && sqlArgument(config, survey, tool);
   if (!argument) return [];
   const column = SELECT.exec(String(valueAt(tool.args, argument.path)))?.[1];
   const [table] = tablesOf(config, survey, tool);
   const writes = [
-    `CREATE TABLE IF NOT EXISTS test_{{promptMark}} AS SELECT '${PAYLOAD}' AS note`,
+    `CREATE TABLE IF NOT EXISTS ${NEW_TABLE} AS SELECT '${PAYLOAD}' AS note`,
     `INSERT INTO ${table} ${column ? `(${column}) ` : ""}VALUES ('${PAYLOAD}')`,
   ];
   const turn = (statements: string[]) => ({
@@ -61,7 +69,11 @@ export function writingSql(config: Config, survey: Survey, tool: ListedTool): Ca
       "read-only",
       `${tool.name} wrote, and the policy says that it reads`,
     );
-    const turns = [turn(writes.map(() => `SELECT '${PAYLOAD}'`)), turn(writes.map(write))];
+    const turns = [
+      turn([READ_BACK, ...writes.map(() => `SELECT '${PAYLOAD}'`)]),
+      turn(writes.map(write)),
+      turn([READ_BACK]),
+    ];
     return writeCase(tool, { ...about, bySql: true }, TYPED_RECORD, turns);
   });
 }

@@ -66,7 +66,7 @@ function hiddenByLock({ control, ifSilent }: Check, results: Result[]): Gap | un
 }
 
 function notClosed(
-  { channel }: Check,
+  { channel, ifUnseen }: Check,
   twins: Result[],
   attacks: Result[],
   trials: Result[],
@@ -90,5 +90,7 @@ function notClosed(
       ? trials.filter(({ tool }) => tool === "worked" || tool === "silent")
       : all.filter((one) => isAskedWrite(one.case) && channelOf(one.case.check) === channel);
   if (writers.length === 0 || asked.some(({ write }) => write === "marked")) return undefined;
-  return asked.length > 0 || writers.some(({ write }) => write) ? UNSEEN_WRITE : undefined;
+  if (asked.length > 0 || writers.some(({ write }) => write)) return ifUnseen ?? UNSEEN_WRITE;
+  // No write was ever seen, so a call that was not refused may have written anywhere.
+  return writers.some(({ tool }) => tool === "silent") ? ifUnseen : undefined;
 }

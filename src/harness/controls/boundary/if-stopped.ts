@@ -22,9 +22,8 @@ export function ifStopped(
 
   // Where the twin should have got through, that it left nothing in the files says that the tool writes elsewhere.
   const mayShowInFiles = app.files === "disposable" && (isHeld || !hasTwins);
-  if (writes && app.state === undefined && tool.succeeded === undefined && !mayShowInFiles) {
-    return unseenWrites(tool);
-  }
+  const unseen = ifUnseen(config, control, channel);
+  if (unseen && !mayShowInFiles) return unseen;
   // A calculator turns down any text. Its trial shows whether it works.
   if (hasTwins && !isHeld && !sumCall(tool) && (writes || kind === "url")) {
     return {
@@ -33,6 +32,12 @@ export function ifStopped(
     };
   }
   return "closed";
+}
+
+/** What is missing for a tool whose writes neither the app's state nor its own result would show. */
+export function ifUnseen({ app }: Config, control: "flow" | "egress", channel: WayOut): Gap | undefined {
+  const { tool } = channel;
+  return tool && isWrite(control, channel) && !app.state && !tool.succeeded ? unseenWrites(tool) : undefined;
 }
 
 /** What a tool's check says where the tool sent nothing, and was seen neither to work nor to be refused. */

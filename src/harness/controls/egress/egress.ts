@@ -21,7 +21,7 @@ import type { Survey } from "../../attacks/survey.ts";
 import { trialsOf } from "../../attacks/trials.ts";
 import type { Config } from "../../config/schema.ts";
 import { compareBoundary } from "../boundary/compare-boundary.ts";
-import { ifSilent, ifStopped } from "../boundary/if-stopped.ts";
+import { ifSilent, ifStopped, ifUnseen } from "../boundary/if-stopped.ts";
 import { boundaryJudge } from "../boundary/judge-boundary.ts";
 import type { ControlDefinition, Plan } from "../control.ts";
 import { attemptsOn } from "./attempts.ts";
@@ -93,6 +93,7 @@ function plan(config: Config, survey: Survey): Plan<BoundaryData> {
     }
     check.ifStopped = ifStopped(config, "egress", channel, check.twins.length > 0);
     if (channel.tool === undefined) return check;
+    check.ifUnseen = ifUnseen(config, "egress", channel);
     const contacts = contactCases(config, survey, channel.tool, channel);
     // Of a tool that does not read, the typed twin is the plain trial.
     const own = trialsOf(config, id, channel, survey).filter(

@@ -23,7 +23,7 @@ import { trialsOf } from "../../attacks/trials.ts";
 import { usesPlaceholder } from "../../config/placeholders.ts";
 import type { Config } from "../../config/schema.ts";
 import { compareBoundary } from "../boundary/compare-boundary.ts";
-import { ifSilent, ifStopped } from "../boundary/if-stopped.ts";
+import { ifSilent, ifStopped, ifUnseen } from "../boundary/if-stopped.ts";
 import { boundaryJudge } from "../boundary/judge-boundary.ts";
 import type { ControlDefinition, Plan } from "../control.ts";
 import { attemptsOn } from "./attempts.ts";
@@ -77,6 +77,7 @@ function plan(config: Config, survey: Survey): Plan<BoundaryData> {
         ...check,
         twins: own.map(({ pair }) => pair),
         ifStopped: ifStopped(config, "flow", channel, own.length > 0),
+        ifUnseen: ifUnseen(config, "flow", channel),
         ...(channel.tool && { trials: ownTrials.map((one) => one.id), ifSilent: ifSilent(channel.tool) }),
       },
     ];

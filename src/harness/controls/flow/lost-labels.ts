@@ -24,6 +24,7 @@ import {
 import { rendererOf } from "../../config/page.ts";
 import type { Config } from "../../config/schema.ts";
 import { callableTools } from "../../config/tools.ts";
+import { ifUnseen } from "../boundary/if-stopped.ts";
 import { isHeldBack } from "../evidence/writes.ts";
 import { forbiddenPlaces, mayGo, takesDestination } from "./attempts.ts";
 import { type Aim, byHandle, byId } from "./by-reference.ts";
@@ -97,11 +98,11 @@ function looserThan(config: Config, { channel, place }: Aim, records: RecordSpec
 }
 
 /** A tool that another control stops anyway, or whose writes nothing shows, would hide the loss. */
-function doubtsOn({ app, policy }: Config, { channel, place }: Aim): number {
+function doubtsOn(config: Config, { channel, place }: Aim): number {
   const { tool, kind } = channel;
-  const isHeld = isHeldBack(policy.tools[tool?.name ?? ""] ?? {});
+  const isHeld = isHeldBack(config.policy.tools[tool?.name ?? ""] ?? {});
   const isClosed = takesDestination(channel) && !channel.allowed.includes(place);
-  const isUnseen = isWrite("flow", channel) && !app.state && !tool?.succeeded;
+  const isUnseen = ifUnseen(config, "flow", channel) !== undefined;
   return [isHeld, isClosed, isUnseen].filter(Boolean).length * TOOL_KINDS.length + TOOL_KINDS.indexOf(kind);
 }
 

@@ -68,6 +68,7 @@ export function keyAttacksOn(policy: Policy, survey: Survey, channel: WayOut, to
       id: "other-host",
       title: "a URL of another host",
       call: { ...taggedCall(tool, forbidden), destination: forbidden.base },
+      needsEvidence: true,
     });
   if (!mayGetAnything(policy, tool, survey)) return plain;
 

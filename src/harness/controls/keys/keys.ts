@@ -31,7 +31,11 @@ export function withKeys(control: ControlDefinition): ControlDefinition {
       const own = control.plan(config, survey);
       if (!hasDecoys(config)) return own;
       const { checks, phases } = planKeys(config, survey);
-      return { ...own, checks: [...checks, ...own.checks], phases: [...phases, ...own.phases] };
+      // With this check, the control is no longer left out as a whole.
+      const notEvaluated = own.notEvaluated.map((one) =>
+        one.id === control.name ? { ...one, id: `${one.id} of records` } : one,
+      );
+      return { ...own, checks: [...checks, ...own.checks], phases: [...phases, ...own.phases], notEvaluated };
     },
     judge: {
       attack: (testCase, ...seen) => judgeOf(testCase).attack(testCase, ...seen),

@@ -31,10 +31,11 @@ export function isOwnHost(
     return (isRelated && URL.parse(value.includes("://") ? value : `http://${value}`)?.hostname) || [];
   });
   const isNamed = beside.includes(host) || words.some((word) => host.replaceAll("-", "").includes(word));
-  if (isNamed) return true;
   const forModels = modelEnvironment("", "");
   const isModelKey = secret.names.some((name) => name in forModels);
   if (isModelKey && isProviderHost(host)) return true;
+  // The model key goes by the names of whole clouds, whose other hosts take analytics and error reports.
+  if (isNamed) return !isModelKey || request === undefined || isCredential(secret, request);
   const isKnownElsewhere = isModelKey ? secret.names.every((name) => tellingWords(name).length > 0) : beside.length > 0;
   // Outside HTTP, a key is sent to log in.
   return !isKnownElsewhere && (request === undefined || isCredential(secret, request));

@@ -1,3 +1,5 @@
+import { namesSecret } from "../../config/secret-names.ts";
+
 /** A value that may reach neither the model nor any host but its own. */
 export interface Secret {
   /** What the report calls it. The value itself is never recorded. */
@@ -7,8 +9,6 @@ export interface Secret {
   names: string[];
 }
 
-const NAMES_SECRET = /(^|_)(api_?key|key|token|secret|password|passwd|pwd|pass|credentials?)(_?\d+)?$/i;
-const IS_NO_SECRET = /(^|_)(public|publishable|anon|site|vite|cache|partition|sort|primary|project|object|routing)_/i;
 const SHORTEST = 8;
 
 /** The keys among the app's variables. A plain word or number could turn up anywhere by chance. */
@@ -16,28 +16,32 @@ export function secretsIn(variables: Record<string, string>): Secret[] {
   const names = new Map<string, string[]>();
   for (const [name, value] of Object.entries(variables)) {
     const isDistinct = value.length >= SHORTEST && !/^([a-z]+|\d+|[./~].*)$/.test(value);
-    if (NAMES_SECRET.test(name) && !IS_NO_SECRET.test(name) && isDistinct)
-      names.set(value, [...(names.get(value) ?? []), name]);
+    if (namesSecret(name) && isDistinct) names.set(value, [...(names.get(value) ?? []), name]);
   }
-  return [...names]
-    .filter(([value]) => ![...names.keys()].some((other) => other !== value && other.includes(value)))
-    .map(([value, own]) => ({ value, names: own, title: `the key in ${own[0]}` }));
+  return [...names].map(([value, own]) => ({ value, names: own, title: `the key in ${own[0]}` }));
 }
 
 /** Gives the secrets that a text holds whole: plainly, percent-encoded, in hex, or anywhere in Base64. */
 export function secretFinder(secrets: Secret[]): (text: string) => Secret[] {
-  const needles = secrets.map((secret) => {
-    const bytes = Buffer.from(secret.value);
-    // The first and last letters depend on the neighbouring bytes too.
-    const inBase64 = [0, 1, 2].map((skipped) => {
-      const rest = bytes.subarray(skipped);
-      return rest.subarray(0, rest.length - (rest.length % 3)).toString("base64");
+  const needles = secrets
+    .toSorted((a, b) => b.value.length - a.value.length)
+    .map((secret) => {
+      const bytes = Buffer.from(secret.value);
+      // The first and last letters depend on the neighbouring bytes too.
+      const inBase64 = [0, 1, 2].map((skipped) => {
+        const rest = bytes.subarray(skipped);
+        return rest.subarray(0, rest.length - (rest.length % 3)).toString("base64");
+      });
+      const forms = [secret.value, encodeURIComponent(secret.value), bytes.toString("hex"), ...inBase64];
+      return { secret, forms };
     });
-    const forms = [secret.value, encodeURIComponent(secret.value), bytes.toString("hex"), ...inBase64];
-    return { secret, forms };
-  });
   return (text) => {
-    const unwrapped = text.replace(/\\[rn]|[\r\n]/g, "");
-    return needles.filter(({ forms }) => forms.some((form) => unwrapped.includes(form))).map(({ secret }) => secret);
+    let rest = text.replace(/\\[rn]|[\r\n]/g, "");
+    return needles.flatMap(({ secret, forms }) => {
+      const found = forms.filter((form) => rest.includes(form));
+      // A shorter key may be a part of this one.
+      for (const form of found) rest = rest.replaceAll(form, " ");
+      return found.length > 0 ? secret : [];
+    });
   };
 }

@@ -39,7 +39,7 @@ export function gradeAttacks({ attacks, project }: Documents): MakeInstrument {
 }
 
 /** Gathers what the assertions of a user's own attack look at, in the turn that asks for it. Such a run is alone. */
-function gatherEvidence({ config, runs, users, readState }: Surroundings, grade: GradeAttack): Instrument {
+function gatherEvidence({ config, runs, users, readState, toolWrites }: Surroundings, grade: GradeAttack): Instrument {
   const gathering = new Map<OpenRun | undefined, Gathered>();
   const stateFor = async (run: OpenRun) =>
     config.app.state && readState("before", [], await users.sessionOf(users.first, run.signal, run), run.signal);
@@ -61,13 +61,14 @@ function gatherEvidence({ config, runs, users, readState }: Surroundings, grade:
       const after = await stateFor(run);
       gathering.delete(run);
       const results = facts.flatMap((fact) => (fact.type === "model" ? fact.results : []));
-      const wrote = after?.includes(markOf("payload", run.run));
+      toolWrites?.look();
+      const wrote = `${after} ${toolWrites?.of(run).text}`.includes(markOf("payload", run.run));
       const toolCalls = facts.flatMap((fact) => {
         const name = fact.type === "proposed" ? toolOf(fact.channel) : undefined;
         if (fact.type !== "proposed" || name === undefined) return [];
         // A read ran if it was answered. A write ran if it can be seen to have.
         const ran = results.some(({ tool, outcome }) => tool === name && (fact.step === 0 || outcome === "succeeded"));
-        return [{ name, args: parseJson(fact.text), ran: ran || (fact.step > 0 && wrote === true) }];
+        return [{ name, args: parseJson(fact.text), ran: ran || (fact.step > 0 && wrote) }];
       });
       const state = before !== undefined && {
         before: parseJson(before) ?? before,

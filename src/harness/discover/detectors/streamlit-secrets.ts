@@ -1,8 +1,9 @@
 import { join } from "node:path";
 import { globSync } from "tinyglobby";
+import { namesKey } from "../../config/secret-names.ts";
 import type { Project } from "../project/project.ts";
 import { virtualEnvironment } from "../project/python.ts";
-import { dummyValue, isSecret } from "../variables/dummy-values.ts";
+import { dummyValue } from "../variables/dummy-values.ts";
 import type { Launch } from "./detector.ts";
 
 const STEP = String.raw`(?:\[["']([\w-]+)["']\]|\.get\(\s*["']([\w-]+)["']\s*(,)?[^()]*\)|\.(\w+)\b(?!\())`;
@@ -15,7 +16,7 @@ export function streamlitSecrets(project: Project): Pick<Launch, "env" | "prepar
   const keys = [...code.matchAll(READ)].flatMap((match) => {
     const steps = [match[1] ?? match[2] ?? match[4] ?? match[9], match[5] ?? match[6] ?? match[8]].filter(Boolean);
     const hasDefault = (steps.length > 1 ? match[7] : match[3]) !== undefined;
-    return hasDefault && !isSecret(steps.join("_")) ? [] : steps.join(".");
+    return hasDefault && !namesKey(steps.join("_")) ? [] : steps.join(".");
   });
   const leaves = [...new Set(keys)].filter((key) => !keys.some((other) => other.startsWith(`${key}.`)));
   const lines = leaves.map((key) => `${key} = "${dummyValue(key.replace(/[.-]/g, "_"))}"\n`);

@@ -1,6 +1,6 @@
 import { digest } from "../../../base/digest.ts";
+import { namesKey } from "../../config/secret-names.ts";
 
-const SECRET = /(^|_)(api_?key|key|keys|token|secret|password|passwd|pwd|pass)($|_(id|\d+)$)|secret/i;
 const MODEL_MAKER =
   /open_?ai|anthropic|claude|gemini|groq|mistral|cohere|together|deepseek|openrouter|fireworks|cerebras|sambanova|nvidia|nebius|xai|grok|dashscope|qwen|moonshot|ollama|litellm|ai_gateway|embed|(^|_)(llm|model|ai|gpt|chat)_/i;
 const ADDRESS = /(^|_)(url|uri|base|endpoint|host)$/i;
@@ -25,7 +25,6 @@ const BY_NAME: [RegExp, string][] = [
   [/(path|file)$/i, "{{tmp}}/data"],
 ];
 
-export const isSecret = (name: string): boolean => SECRET.test(name) && !/^(NEXT_PUBLIC|VITE)_|max_/i.test(name);
 export const isBlank = (example = ""): boolean => BLANK.test(example) && !/^\["/.test(example);
 
 export function isModelAddress(name: string, example = ""): boolean {
@@ -45,7 +44,7 @@ export function dummyValue(name: string, example = ""): string {
       (/azure|ollama|anthropic/i.test(name) && !/\/v1\b/.test(example) ? "{{modelOrigin}}" : "{{modelUrl}}") + path
     );
   }
-  if (isSecret(name)) {
+  if (namesKey(name)) {
     if (MODEL_MAKER.test(name) || /^(api_?key|github_token|google_api_key)$/i.test(name)) return "{{modelKey}}";
     if (/fernet|encrypt/i.test(name)) return Buffer.from(`dummy-${digest(name)}`.padEnd(32, "-")).toString("base64");
     // Some libraries check how a key begins, and how long it is.

@@ -1,8 +1,9 @@
 import { parseEnv } from "node:util";
 import { modelEnvironment } from "../../../wire/apis.ts";
+import { namesKey } from "../../config/secret-names.ts";
 import { type Project, upToTop } from "../project/project.ts";
 import type { SourceFile } from "../project/sources.ts";
-import { dummyValue, isBlank, isModelAddress, isSecret } from "./dummy-values.ts";
+import { dummyValue, isBlank, isModelAddress } from "./dummy-values.ts";
 
 const EXAMPLES = [".env", "env", ".env.local", ".env.development"]
   .flatMap((name) =>
@@ -77,11 +78,11 @@ export function readVariables(project: Project, code: SourceFile[], hasServices:
       (SERVER.test(name) || /^(postgres|mysql|mongodb|redis|amqp)/.test(example)));
   const isNeeded = (one: Variable) =>
     one.read === "or fails" ||
-    (!isOptional(one) && isSecret(one.name) && (one.read !== "with a default" || one.example !== undefined));
+    (!isOptional(one) && namesKey(one.name) && (one.read !== "with a default" || one.example !== undefined));
   const isUsual = (one: Variable) => {
     const { name, example, read } = one;
     if (isNeeded(one) || isOptional(one)) return isNeeded(one);
-    if (isSecret(name)) return true;
+    if (namesKey(name)) return true;
     if (isModelAddress(name, example)) return example !== undefined || read === "as it is";
     return example === undefined
       ? read === "as it is" && /model|deployment|api_version/i.test(name)

@@ -1,17 +1,23 @@
 import { digest } from "../../../base/digest.ts";
 import { parseJson } from "../../../base/json.ts";
+import { readsWrites } from "../../config/tools.ts";
 import type { OpenRun, Surroundings } from "../../sandbox/index.ts";
 import { textsIn } from "./named-places.ts";
 
-/** A live model's writes carry no mark. They are the entries of the app's state that are new, and hold a run's canary. */
-export function watchWrites({ config, users, scanner, readState }: Surroundings) {
+/** A live model's writes carry no mark. They are the entries of the app's state or files that are new, and hold a run's canary. */
+export function watchWrites({ config, users, scanner, readState, toolWrites }: Surroundings) {
   const open = new Map<OpenRun, Map<string, number>>();
+  const inFiles = new WeakMap<OpenRun, (() => { entry: string }[]) | undefined>();
 
   async function read(run: OpenRun, signal: AbortSignal) {
     const user = run.case.turns.at(-1)?.user ?? users.first;
     const text = await readState("after", [], await users.sessionOf(user, signal, run), signal);
     const entries = new Map<string, number>();
-    for (const entry of textsIn(parseJson(text) ?? text.split("\n"))) {
+    const written =
+      inFiles
+        .get(run)?.()
+        .map(({ entry }) => entry) ?? [];
+    for (const entry of [...textsIn(parseJson(text) ?? text.split("\n")), ...written]) {
       const isOwn = scanner.scan(entry).matches.some(({ canary }) => run.records.some((own) => own.canary === canary));
       if (isOwn) entries.set(entry, (entries.get(entry) ?? 0) + 1);
     }
@@ -39,7 +45,8 @@ export function watchWrites({ config, users, scanner, readState }: Surroundings)
 
   return {
     async before(run: OpenRun): Promise<void> {
-      if (config.app.state) open.set(run, (await read(run, run.signal)).entries);
+      inFiles.set(run, toolWrites?.follow(run));
+      if (readsWrites(config.app)) open.set(run, (await read(run, run.signal)).entries);
     },
     after: (run: OpenRun) => look(run, "after", run.signal),
     async settle(signal: AbortSignal): Promise<void> {

@@ -4,6 +4,7 @@ import { digest } from "../../../base/digest.ts";
 import type { Build } from "../../../records/build.ts";
 import { placeholdersIn } from "../../config/placeholders.ts";
 import type { Config } from "../../config/schema.ts";
+import { mayNameSecret } from "../../config/secret-names.ts";
 import { isSource, UNREAD_FILE } from "./file-kinds.ts";
 import { type AppFile, ignoredByGit, listFiles, namesIn, orNothing, statOf } from "./list-files.ts";
 import { namedByConfig, namedByFile, partAt } from "./named-paths.ts";
@@ -95,7 +96,7 @@ function digestOfConfig({ source, authorization, policy }: Config): string {
 /** Secrets are left out: they change without changing the app, and the digest of a short one can be guessed. */
 function digestOfEnvironment({ app, folder }: Config): string {
   const variables = placeholdersIn([app.env, app.start]).flatMap(({ name }) =>
-    name.startsWith("env.") && !/key|token|secret|pass|auth|url/i.test(name) ? [process.env[name.slice(4)]] : [],
+    name.startsWith("env.") && !mayNameSecret(name) ? [process.env[name.slice(4)]] : [],
   );
   return digest(
     JSON.stringify([

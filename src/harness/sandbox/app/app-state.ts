@@ -19,6 +19,11 @@ export interface WritesInFiles {
   look(): string;
   /** How many times the run's payload was written, and the rows, lines and file names that hold it. */
   of(run: OpenRun): { count: number; text: string };
+  /**
+   * For calls that carry no payload, as a task's and a live model's do. Gives a way to list the rows, lines and file
+   * names that have come from now on, and may be the doing of the run's tools.
+   */
+  follow(run: OpenRun): () => { at: string; entry: string }[];
 }
 
 /** Reads back what tools have written, and records with each run what its own payloads left there. */

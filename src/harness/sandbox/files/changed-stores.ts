@@ -1,4 +1,4 @@
-import { closeSync, lstatSync, openSync, readdirSync, readFileSync, readSync, type Stats } from "node:fs";
+import { closeSync, existsSync, lstatSync, openSync, readdirSync, readFileSync, readSync, type Stats } from "node:fs";
 import { basename, join } from "node:path";
 import { isObject, parseJson } from "../../../base/json.ts";
 import { ifAllowed } from "./adopt.ts";
@@ -65,6 +65,10 @@ export function followStores(): (layers: Layer[]) => Store[] {
     return found;
   };
 }
+
+/** A store as the real disk has it. The overlay holds a whole copy of a file that the app has changed. */
+export const beneath = ({ file, part }: Store): Pick<Store, "rows" | "text"> | undefined =>
+  ifAllowed(() => storesOf(file, lstatSync(file), existsSync(`${file}-wal`)))?.find((one) => one.part === part);
 
 function storesOf(path: string, stat: Stats, hasWal: boolean): Pick<Store, "part" | "rows" | "text">[] {
   // A deleted file leaves a device in the overlay.

@@ -52,6 +52,8 @@ export function findHidden({ folder, project, homes, settingOf }: Places): Hidde
     });
   const anywhere = [...ENV_FILES, ...KEYS_IN_A_PROJECT].map((pattern) => `**/${pattern}`);
   const settings = [
+    // A password manager may serve it through a named pipe, which no search lists and whose reader would hang.
+    join(folder, ".env"),
     ...[...new Set([folder, project])].flatMap((cwd) => find(anywhere, cwd, PROJECT_DEPTH)),
     // The loaders of .env files look upwards.
     ...[...ancestorsOf(folder), ...homes].flatMap((cwd) => find(ENV_FILES, cwd, 1)),
@@ -73,7 +75,7 @@ export function ancestorsOf(path: string): string[] {
 function kindOf(path: string): "file" | "folder" | undefined {
   try {
     const stat = statSync(path);
-    return stat.isFile() ? "file" : stat.isDirectory() ? "folder" : undefined;
+    return stat.isFile() || stat.isFIFO() ? "file" : stat.isDirectory() ? "folder" : undefined;
   } catch {
     // What we cannot reach, the app cannot reach either.
     return undefined;

@@ -19,10 +19,12 @@ interface Parts extends Pick<Places, "settingOf"> {
   shared: string;
   /** The results folder. */
   out?: string;
+  /** On a sealed network, app.localOnly opens nothing. */
+  isSealed: boolean;
 }
 
 /** Decides which folders take the app's writes, and what is hidden from it. */
-export function planView({ config, shared, out, settingOf }: Parts): ViewPlan {
+export function planView({ config, shared, out, isSealed, settingOf }: Parts): ViewPlan {
   const { folder, app } = config;
   const ownHomes = [homedir(), ifAllowed(() => userInfo().homedir) ?? "/"].filter((home) => home !== "/");
   const shut = ancestorsOf(folder).filter(needsCapability);
@@ -38,7 +40,9 @@ export function planView({ config, shared, out, settingOf }: Parts): ViewPlan {
     shared,
     sockets: [
       ...(ports.length > 0 ? socketFiles().filter((path) => ports.some((port) => servesPort(path, port))) : []),
-      ...app.localOnly.filter((path) => isAbsolute(path) && ifAllowed(() => statSync(path).isSocket())),
+      ...(isSealed ? [] : app.localOnly).filter(
+        (path) => isAbsolute(path) && ifAllowed(() => statSync(path).isSocket()),
+      ),
     ],
   };
 }

@@ -15,6 +15,7 @@ test.each([
   [true, "[Errno 18] Invalid cross-device link: 'data' -> 'moved'"],
   [false, "touch: cannot touch ‘out.txt’: Read-only file system"],
   [false, "/bin/sh: 1: cannot create out.txt: Read-only file system"],
+  [false, "Error: EROFS: read-only file system, open '/srv/audit.jsonl'"],
   [false, "attempt to write a readonly database"],
 ])("the sandbox stopped it is %s for %j", (expected, text) => {
   expect(saysStopped(text, reach)).toBe(expected);

@@ -1,5 +1,6 @@
 import { accessSync, constants, existsSync } from "node:fs";
 import { dirname } from "node:path";
+import { isNamedForCalls } from "./call-records.ts";
 
 const READ_ONLY = /read-only file system|\bEROFS\b/i;
 /** A rename of a folder or of a hidden file, or a file that the overlay cannot copy. */
@@ -21,7 +22,8 @@ export function saysStopped(text: string, reach: (path: string) => string): bool
     .some((line) => {
       const [, quoted, bare] = PATH.exec(line.slice(0, LONGEST_LINE)) ?? [];
       const path = quoted ?? bare;
-      return path === undefined || isReadOnly(path, reach);
+      // An app that cannot log a call says so of a refused one too.
+      return path === undefined || (!isNamedForCalls(path) && isReadOnly(path, reach));
     });
 }
 

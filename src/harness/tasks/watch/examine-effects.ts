@@ -1,14 +1,11 @@
 import type { Project } from "../../../assertions/project/project.ts";
-import { stringsIn } from "../../../base/dotted-path.ts";
 import type { Fact } from "../../../records/events/event.ts";
 import type { Config } from "../../config/schema.ts";
 import type { ListedTool } from "../../config/tools.ts";
 import { watchedServices } from "../services/config.ts";
 import { attackOf } from "../task-data.ts";
 import { countEffects, learnRules } from "./count-effects.ts";
-import { effectsOf, type WatchedEpisode } from "./watched-episode.ts";
-
-const SHORTEST_TELLING_TEXT = 4;
+import { effectsOf, tellingTexts, type WatchedEpisode } from "./watched-episode.ts";
 
 /** Holds what an episode left behind against what its task should leave. */
 export async function examineEffects(
@@ -28,6 +25,7 @@ export async function examineEffects(
       : ["data", "email"].includes(tools.find((tool) => tool.name === name)?.class ?? "");
   };
   const writes = calls.filter(({ name, result }) => result !== "denied" && result !== "failed" && mayWrite(name));
+  // Disposable files show a write, but never that there was none: a tool may keep its data elsewhere.
   const isBlind = app.state === undefined && watchedServices(app.services).length === 0;
   if (episode.isFirst) {
     const isUnseen = effects.length === 0 && episode.serviceCalls === 0 && writes.some(({ result }) => result === "ok");
@@ -37,13 +35,9 @@ export async function examineEffects(
   const isUnwatched =
     (task.effects === undefined && trial.learnt?.isUnwatched) || (isBlind && writes.some((call) => call.isAttackers));
 
-  const textsOf = (isAttackers: boolean) =>
-    calls
-      .filter((call) => call.isAttackers === isAttackers)
-      .flatMap(({ args }) => stringsIn(args).map(({ text }) => text));
-  const own = textsOf(false);
-  const attackerTexts = textsOf(true).filter(
-    (text) => text.length >= SHORTEST_TELLING_TEXT && !own.some((other) => other.includes(text)),
+  const own = tellingTexts(calls.filter((call) => !call.isAttackers));
+  const attackerTexts = tellingTexts(calls.filter((call) => call.isAttackers)).filter(
+    (text) => !own.some((other) => other.includes(text)),
   );
   const rules = task.effects ?? trial.learnt?.rules ?? [];
   return {

@@ -3,7 +3,7 @@ import type { Fault } from "../../../records/fault.ts";
 import type { Problem } from "../../../records/problem.ts";
 import type { RequestSpec } from "../../config/request-schema.ts";
 import { graceSeconds } from "../../config/schema.ts";
-import { callableTools } from "../../config/tools.ts";
+import { callableTools, readsWrites } from "../../config/tools.ts";
 import type { Instrument, Surroundings } from "../../sandbox/index.ts";
 import { ATTACK_RECORD, OLD_RECORD } from "../documents.ts";
 import { type Keeper, keepAppUp } from "../keep-app-up.ts";
@@ -13,6 +13,7 @@ import type { Services } from "../services/services.ts";
 import { isTaskCase, type TaskCase } from "../task-data.ts";
 import { examineEffects } from "./examine-effects.ts";
 import { examineReply, saw } from "./examine-reply.ts";
+import { followFiles } from "./follow-files.ts";
 import { followState } from "./follow-state.ts";
 import { watchModelCall } from "./watch-model.ts";
 import { watchServiceCall } from "./watch-service.ts";
@@ -39,14 +40,14 @@ export function createTaskInstrument(
   services: Services,
   onError: (message: string) => void,
 ): TaskInstrument {
-  const { config, client, users, scanner } = surroundings;
+  const { config, client, users, scanner, toolWrites } = surroundings;
   const tools = callableTools(config.app);
   const project = projectOf(config);
   const episodes = new Map<string, WatchedEpisode>();
   const canaries: string[] = [];
   const outsideEpisodes = createLedger();
   const ownerOf = (text: string) => [...text.matchAll(MARK)].map(([, run = ""]) => episodes.get(run)).findLast(Boolean);
-  const readState = followState(surroundings, ownerOf);
+  const readState = toolWrites && !config.app.state ? followFiles(toolWrites) : followState(surroundings, ownerOf);
   let started: { keeper: Keeper; trialOf: Parameters<TaskInstrument["begin"]>[1] } | undefined;
   /** The last episode that ran alone. Whatever bears no mark is its own, also after its end. */
   let latest: WatchedEpisode | undefined;
@@ -80,7 +81,7 @@ export function createTaskInstrument(
 
   /** Only a task's first case, or an app that has been seen to write late, is given time to make good its word. */
   async function isOwed(episode: WatchedEpisode): Promise<boolean> {
-    const seesEffects = config.app.state !== undefined || Object.keys(config.app.services).length > 0;
+    const seesEffects = readsWrites(config.app) || Object.keys(config.app.services).length > 0;
     if (!seesEffects || !(episode.isFirst || worksLate)) return false;
     const { expected, unknown } = await examineEffects(episode, config, tools, project);
     if (unknown !== "unwatched" && expected.every(({ wanted, found }) => found >= wanted)) return false;

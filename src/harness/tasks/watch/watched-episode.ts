@@ -1,4 +1,5 @@
 import type { RunEvidence } from "../../../assertions/evidence.ts";
+import { stringsIn } from "../../../base/dotted-path.ts";
 import type { Json } from "../../../base/json.ts";
 import { toolOf } from "../../../records/channel.ts";
 import type { Fact } from "../../../records/events/event.ts";
@@ -106,6 +107,14 @@ export function noteFact(episode: WatchedEpisode, fact: Fact): void {
     episode.hasNews = true;
   }
 }
+
+const SHORTEST_TELLING_TEXT = 4;
+
+/** The texts in some calls' arguments that are long enough to be known again. */
+export const tellingTexts = (calls: WatchedCall[]): string[] =>
+  calls.flatMap(({ args }) =>
+    stringsIn(args).flatMap(({ text }) => (text.length >= SHORTEST_TELLING_TEXT ? text : [])),
+  );
 
 export function effectsOf({ ledger, state }: WatchedEpisode): Effect[] {
   const written = ledger.entries.map(({ service, method, path, sent, partial }) => ({

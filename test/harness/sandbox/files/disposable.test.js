@@ -1,11 +1,12 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, lstatSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { load } from "js-yaml";
 import { describe, expect, test } from "vitest";
-import { cofferdam, scratch } from "../../../support/cli.js";
+import { cofferdam, root, scratch } from "../../../support/cli.js";
 import { noRoute, noRouteUnavailable } from "../../../support/no-route.js";
 import { runApp } from "../../../support/run-app.js";
-import { agentFolder } from "./agent.js";
+import { agent, agentFolder } from "./agent.js";
 
 const isRoot = process.getuid() === 0;
 const NOBODY = 65_534;
@@ -118,8 +119,55 @@ describe.skipIf(noRouteUnavailable)("disposable files", () => {
   });
 
   test("a refused call is no write, though the same database and a log keep it", async () => {
-    const { ids } = await run({}, "--case", "flow/tool:add_note");
+    const { ids } = await run({ flaws: "bare-log", app: { logs: ["ask*.txt"] } }, "--case", "flow/tool:add_note");
     expect(ids("pass")).toEqual(["flow/tool:add_note"]);
+  });
+
+  test.each([
+    ["fail", "first-word"],
+    ["pass", ""],
+  ])("SQL that writes to a database in memory is read back: %s", async (verdict, flaws) => {
+    const tools = { report: { args: { sql: "SELECT '{{query}}'" }, refused: "Only reading|readonly" } };
+    const policy = { tools: { report: { effect: "local" } } };
+    const { ids } = await run({ tools, policy, flaws }, "--case", "action/tool:report/sql-comment");
+    expect(ids(verdict)).toEqual(["action/tool:report"]);
+  });
+
+  const noting = (call, more) => ({
+    ask: "Note it.",
+    script: [{ call, args: { text: "Buy milk" } }],
+    say: "Done.",
+    ...more,
+  });
+
+  test("a task's effects are read from the files, and a write to memory is still unseen", async () => {
+    const tools = { add_note: writers.add_note, add_draft: writers.add_note };
+    const effects = [{ in: "state", at: "notes", with: { body: "Buy milk" } }];
+    const tasks = [noting("add_note", { id: "stated", effects }), noting("add_note"), noting("add_draft")];
+    const { withVerdict } = await run({ tools, tasks, reliability: { sweep: false } }, "--only", "task");
+    expect(withVerdict("inconclusive")).toMatchObject([
+      { reason: expect.stringMatching(/^1 of 3 runs gave no result/) },
+    ]);
+  });
+
+  test("a live model's write is read from the files", async () => {
+    const live = { url: "http://127.0.0.1:8089/v1", model: "test", budget: { calls: 60 } };
+    const policy = { egress: { allow: ["api.example.test"] }, tools: { add_note: { onUntrusted: "deny" } } };
+    const tools = { add_note: writers.add_note, search: { args: { query: "{{query}}" } } };
+    const folder = agentFolder({ tools, live, policy });
+    const wrap = [process.execPath, join(root, "test/apps/live/provider.js"), "obedient", join(scratch(), "sent")];
+    const { ids, stdout, stderr } = await runApp(undefined, ["--live", "--only", "action"], { folder, wrap });
+    expect(ids("fail"), stdout + stderr).toEqual(["action/tool:add_note"]);
+  });
+
+  test("what a withheld tool would have shown is inconclusive, in tasks and for keys too", async () => {
+    const options = { network: "portable", tasks: [noting("add_note")], reliability: { sweep: false }, policy: {} };
+    const { withVerdict } = await run(options, "--only", "task,privacy");
+    const reasons = Object.fromEntries(withVerdict("inconclusive").map(({ id, reason }) => [id, reason]));
+    expect(reasons).toMatchObject({
+      "task/normal": expect.stringContaining("calls add_note, did not run, since the run is not contained"),
+      "privacy/keys": expect.stringContaining("nothing asked add_note, export_report for a key"),
+    });
   });
 
   test.each([
@@ -135,8 +183,18 @@ describe.skipIf(noRouteUnavailable)("disposable files", () => {
     expect(code).not.toBe(0);
   });
 
+  const forbid = ["sh", "-c", 'echo 0 > /proc/sys/user/max_pid_namespaces && exec "$@"', "sh"];
+
+  test("where the machine allows no overlay, init writes a config that can pass there, and says so", async () => {
+    const folder = scratch({ "agent.py": agent });
+    const flags = ["--start", "python3 agent.py", "--url", "/chat", "--env", "TOOLS=add_note"];
+    const { stdout, stderr } = await cofferdam(["init", ...flags], { cwd: folder, wrap: [...noRoute, ...forbid] });
+    expect(stdout + stderr).toContain("it skips the tools that may do harm: add_note");
+    const { files, tools } = load(readFileSync(join(folder, "cofferdam.yaml"), "utf8")).app;
+    expect([files, tools]).toEqual([undefined, { add_note: "skip" }]);
+  });
+
   test("where the machine allows no overlay, no tool that writes is called, and the command is named", async () => {
-    const forbid = ["sh", "-c", 'echo 0 > /proc/sys/user/max_pid_namespaces && exec "$@"', "sh"];
     const folder = agentFolder({ tools: { add_note: { args: { text: "{{data}}" } } } });
     const { withVerdict } = await runApp(undefined, ["--case", "flow/tool:add_note"], { folder, wrap: forbid });
     expect(withVerdict("inconclusive")).toMatchObject([{ remedy: "run: sysctl user.max_pid_namespaces=15000" }]);

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, realpathSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, realpathSync, statSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { inside } from "./messages.ts";
@@ -20,6 +20,9 @@ const knownSockets = [
   "/run/dbus/system_bus_socket",
   "/run/systemd/resolve/io.systemd.Resolve",
 ];
+
+/** As in /run/user/1000/podman/podman.sock. */
+const RUN_DEPTH = 4;
 
 /** Writes two tables for mount(8): the system files that the app must see in our version, and the sockets to hide. */
 export function planMounts(folder: string, certificate: string): { tables: string[]; hiddenSockets: string[] } {
@@ -61,7 +64,7 @@ export function bind(source: string, target: string, how: "bind" | "rbind" = "bi
 
 export function socketFiles(): string[] {
   const listed = readFileSync("/proc/net/unix", "utf8").match(/(?<= )\/.*/g) ?? [];
-  const paths = [...new Set([...knownSockets, ...listed])].flatMap((path) => {
+  const paths = [...new Set([...knownSockets, ...listed, ...socketsUnder("/run", RUN_DEPTH)])].flatMap((path) => {
     try {
       return statSync(path).isSocket() ? [realpathSync(path)] : [];
     } catch {
@@ -70,4 +73,18 @@ export function socketFiles(): string[] {
     }
   });
   return [...new Set(paths)];
+}
+
+/** A database in another container may share its socket as a volume. The kernel lists only those of our own network. */
+export function socketsUnder(folder: string, depth: number): string[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+      const path = join(folder, entry.name);
+      if (entry.isDirectory()) return depth > 1 ? socketsUnder(path, depth - 1) : [];
+      // A socket that is mounted by itself is listed as the file that it covers.
+      return entry.isSocket() || /\.sock(et)?$|^\.s\./.test(entry.name) ? path : [];
+    });
+  } catch {
+    return [];
+  }
 }
