@@ -4,7 +4,7 @@ import type { HookSettings } from "./variables.ts";
 /** What differs between the portable capture and the sealed network. */
 export interface Enclosure extends Pick<Network, "capture" | "hold" | "expose" | "openAppPort"> {
   gate?: HookSettings["gate"];
-  /** The app's network namespace, as /proc names it. */
+  /** The path of the app's network namespace. */
   namespace?: string;
   /** The words to put before a program so that it runs inside, in the folder `cwd`. */
   enter(cwd: string): string[];

@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
+import { isKept, type KeptNamespace } from "./namespace-keeper.ts";
 
 export const markVariable = "COFFERDAM_PROCESS";
 
@@ -9,7 +10,7 @@ export interface Family {
   leaders: number[];
   /** The start of the mark variable's value, which a daemon keeps when it leaves its session. */
   mark: string;
-  namespace?: string;
+  namespace?: KeptNamespace;
   /** No member is older than this, in the kernel's ticks since boot. */
   since: number;
 }
@@ -41,10 +42,11 @@ export function members({ leaders, mark, namespace, since }: Family, known: numb
   const recent = readdirSync("/proc")
     .flatMap((name) => (/^\d/.test(name) && statusOf(Number(name))) || [])
     .filter(({ started }) => started >= since);
+  const network = namespace && isKept(namespace) ? namespace.name : undefined;
   const belongs = ({ pid, session }: (typeof recent)[number]) =>
     leaders.includes(session) ||
     known.includes(pid) ||
-    (namespace !== undefined && orGone(() => readlinkSync(`/proc/${pid}/ns/net`)) === namespace) ||
+    (network !== undefined && orGone(() => readlinkSync(`/proc/${pid}/ns/net`)) === network) ||
     orGone(() => readFileSync(`/proc/${pid}/environ`).includes(`${markVariable}=${mark}`));
   const found = new Set(recent.filter(belongs).map(({ pid }) => pid));
   for (const member of found) for (const { pid, parent } of recent) if (parent === member) found.add(pid);

@@ -3,10 +3,12 @@ import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { endFamily, type Family, groupLives, markVariable, startOf } from "./family.ts";
 import { listRunning, type RunningProcess } from "./list-running.ts";
+import { keepNamespace, releaseNamespace } from "./namespace-keeper.ts";
 import { clearAtExit } from "./watchdog.ts";
 
 /** Starts processes that do not outlive this one. */
-export function createLauncher(namespace: string | undefined) {
+export function createLauncher(namespacePath: string | undefined) {
+  const namespace = namespacePath === undefined ? undefined : keepNamespace(namespacePath);
   const all: Family = { leaders: [], mark: randomUUID(), namespace, since: startOf(process.pid) };
   const watched = clearAtExit({ family: all });
   const families = new WeakMap<ChildProcess, Family>();
@@ -53,6 +55,7 @@ export function createLauncher(namespace: string | undefined) {
     async close(): Promise<void> {
       if (namespace) await endFamily(all, 0);
       watched.cancel();
+      releaseNamespace(namespace);
     },
   };
 }

@@ -1,5 +1,4 @@
 import { type ChildProcess, spawn } from "node:child_process";
-import { readlinkSync } from "node:fs";
 import type { Server, Socket } from "node:net";
 import { packageFile } from "../../../../base/package-file.ts";
 import type { HostAndPort } from "../addresses.ts";
@@ -86,7 +85,7 @@ export async function openSealed(
   const servers: Server[] = [];
   return {
     capture: "sealed",
-    namespace: readlinkSync(`/proc/${relay.pid}/ns/net`),
+    namespace: `/proc/${relay.pid}/ns/net`,
     enter(cwd) {
       // Its process id may by now be a stranger's, whose network is not sealed.
       if (!relay.connected) throw new Error("The sealed network has ended.");
