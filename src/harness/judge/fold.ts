@@ -38,16 +38,18 @@ export function createFold(onResult?: (result: RunResult) => void) {
     for (const violation of [...result.violations, ...aside]) tally.violations.push({ violation, result });
     if (manifest?.sandbox?.toolsInText) tally.runsTools ||= actsOnCall(events);
     // A violation stands even where its run was repeated. Nothing else of such a run counts.
-    if (state === "repeated" && result.violations.length === 0) return;
-    // Nor does the opening help a check to pass. A twin that arrived there shows that its path was not always closed.
-    if (phase === OPENING && result.violations.length === 0 && !(result.arrived && state === "settled")) return;
+    // Nor does a run of the opening, unless it failed its own check, or is a twin that shows that its path was once open.
+    const isTelling =
+      result.violations.some(({ check }) => check === testCase.check) || (result.arrived && state === "settled");
+    const counts = state !== "repeated" && (phase !== OPENING || isTelling);
+    if (!counts && result.violations.length === 0) return;
     if (state === "unsettled" && manifest?.sandbox) {
       result.gap = tally.problems[problemsBefore] ?? result.gap ?? NEVER_CLOSED;
       if (result.status !== "violated" && result.status !== "failed")
         result.status = testCase.role === "task" ? "errored" : "unproven";
     }
     if (state === "early") tally.endedEarly.add(testCase.check);
-    if (state !== "repeated") tally.count(result);
+    if (counts) tally.count(result);
     if (manifest?.mode === "live" && manifest.sandbox) addRun(live, result);
     onResult?.(result);
   }
