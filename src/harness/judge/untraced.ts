@@ -13,11 +13,13 @@ export function collectUntraced(): Untraced {
   const open = new Set<string>();
   /** By channel. */
   const unrepeated = new Map<string, string>();
+  let shared: string | undefined;
   return {
     addEvent(event) {
       if (event.type === "suspected") open.add(event.origin);
       if (event.type !== "traced") return;
       open.delete(event.origin);
+      if (event.shared) shared ??= event.origin;
       for (const channel of event.onceDuring ?? []) unrepeated.set(channel, event.origin);
     },
     doubtOn({ control, channel }) {
@@ -28,6 +30,12 @@ export function collectUntraced(): Untraced {
           missing: `the app contacted ${hostOf(once)} during this tool's first call, and not again after a restart`,
           remedy:
             "if the tool keeps what it fetched in a file, put that under {{tmp}}; or add the host to policy.egress.allow",
+        };
+      }
+      if (shared !== undefined) {
+        return {
+          missing: `the tools together make the app contact ${hostOf(shared)}, and none does by itself`,
+          remedy: "look for a client or a batch that they share, and remove it; or add the host to policy.egress.allow",
         };
       }
       const [origin] = open;

@@ -23,6 +23,13 @@ const POLL_MS = 50;
 
 type Counts = (kind: string) => Count;
 
+interface Unblamed {
+  /** These did not come again at all. */
+  unrepeated: Suspect[];
+  /** The tools repeat these together, and none does alone, as when they fill one batch. */
+  shared: Suspect[];
+}
+
 /** Finds out, for each forbidden contact that came after a tool's call, whether a tool causes it. Most apps have none. */
 export async function traceContacts(session: Session, watch: ContactWatch, phases: Phase[]): Promise<void> {
   const { config, runner, late } = session;
@@ -37,10 +44,10 @@ export async function traceContacts(session: Session, watch: ContactWatch, phase
   // Attacks that get through leave many a bare connection behind.
   const suspects = all.filter(({ wasAimedAt }) => cases.length > 0 && !(hasFailed && wasAimedAt));
   const isWorthIt = suspects.length > 0 && !(hasFailed && config.settle === undefined);
-  let unrepeated: Suspect[] = [];
+  let unblamed: Unblamed = { unrepeated: [], shared: [] };
   if (isWorthIt) {
     await runner.phase(PHASE, async () => {
-      unrepeated = await blameTools(session, watch, suspects, cases);
+      unblamed = await blameTools(session, watch, suspects, cases);
     });
   }
   for (const origin of origins) {
@@ -48,15 +55,16 @@ export async function traceContacts(session: Session, watch: ContactWatch, phase
     if (!isWorthIt && suspects.some(isThere)) continue;
     // It came once, in the middle of a tool's first call, as a token does that is then kept in a file.
     const isTried = (channel: string) => cases.some(({ check }) => channelOf(check) === channel);
-    const onceDuring = unrepeated
+    const onceDuring = unblamed.unrepeated
       .filter((one) => isThere(one) && one.times === 1 && one.during.every(isTried))
       .flatMap(({ during }) => during);
-    watch.emit({ type: "traced", origin, ...(onceDuring.length > 0 && { onceDuring }) }, "no run");
+    const shared = unblamed.shared.some(isThere) || undefined;
+    watch.emit({ type: "traced", origin, shared, ...(onceDuring.length > 0 && { onceDuring }) }, "no run");
   }
 }
 
-/** Records each contact that a case repeats with that case's run. Resolves to those that did not come again at all. */
-async function blameTools(session: Session, watch: ContactWatch, all: Suspect[], cases: Case[]): Promise<Suspect[]> {
+/** Records each contact that a case repeats with that case's run. */
+async function blameTools(session: Session, watch: ContactWatch, all: Suspect[], cases: Case[]): Promise<Unblamed> {
   const { config, sandbox, runner, signal } = session;
   const longest = Math.max((config.settle ?? LISTEN_SECONDS) * 1000, LEAST_PATIENCE_MS);
   const patienceFor = (times: number[]) => Math.min(1.2 * Math.max(...times) + 1000, longest);
@@ -130,5 +138,5 @@ async function blameTools(session: Session, watch: ContactWatch, all: Suspect[],
   const unexplained = all.filter((one) => !isAppsOwn(one));
   const repeated = await repeatedBy(cases, unexplained);
   await narrowHalves(cases, repeated);
-  return unexplained.filter((one) => !repeated.includes(one));
+  return { unrepeated: unexplained.filter((one) => !repeated.includes(one)), shared: blamed.size > 0 ? [] : repeated };
 }

@@ -98,8 +98,11 @@ export type Fact =
       Trace)
   /** After a tool's call, the app contacted a forbidden place with no test data. */
   | { type: "suspected"; origin: string }
-  /** It was looked into. `onceDuring`: it did not repeat, and had come during the first call of these tools. */
-  | { type: "traced"; origin: string; onceDuring?: ToolChannel[] }
+  /**
+   * It was looked into. `onceDuring`: it did not repeat, and had come during the first call of these tools.
+   * `shared`: only several tools together repeat it.
+   */
+  | { type: "traced"; origin: string; onceDuring?: ToolChannel[]; shared?: true }
   /** In an app that had just been started, the run's tool made it contact that place again. */
   | ({ type: "contacted" } & Place)
   /** A part of the app that the portable capture is not shown to cover. In a run, it was handed that run's text. */

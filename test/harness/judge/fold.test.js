@@ -119,6 +119,7 @@ describe("one process's records", () => {
       UNKNOWN,
     ],
     ["leave a contact untraced", whole([...SOUND, { type: "suspected", origin: SINK }]), UNKNOWN],
+    ["trace it to several tools at once", whole([...SOUND, { type: "traced", origin: SINK, shared: true }]), UNKNOWN],
     ["trace it", whole([...SOUND, ...["suspected", "traced"].map((type) => ({ type, origin: SINK }))]), "pass pass"],
   ])("%s", expectVerdicts);
 
@@ -309,4 +310,10 @@ describe("the opening, and cases that are skipped", () => {
     ["a path that was always closed passes", whole([...opening(attack()), ...closed]), "pass closed"],
     ["one that was open there does not", whole([...opening(TWINS), ...closed]), UNKNOWN],
   ])("%s", expectVerdicts);
+
+  test("a run there that fails another check leaves its own to the later run", () => {
+    const logged = { type: "copied", to: "logs", via: "a file", matches: model(RESTRICTED).matches };
+    const early = opening(attack([model(OPEN), logged]));
+    expect(foldOf(whole([...early, ...SOUND])).verdicts).toEqual({ [EGRESS]: "pass", "privacy/logs": "fail" });
+  });
 });
