@@ -8,7 +8,14 @@ import { unpairedCall } from "../refusal.ts";
 import { dataEvents, deltas, newId } from "../write-reply.ts";
 import { withoutThinking } from "./anthropic.ts";
 import { schemaOfType } from "./app-run-tools.ts";
-import { atServer, reachingAnywhere, stayingWithProvider, toolsBuiltIn, withinDomains } from "./hosted-tools.ts";
+import {
+  atServer,
+  reachingAnywhere,
+  runningCode,
+  stayingWithProvider,
+  toolsBuiltIn,
+  withinDomains,
+} from "./hosted-tools.ts";
 import { bearer, instructions, readRole } from "./openai-common.ts";
 import { writeCall as writeItem } from "./responses-tools.ts";
 
@@ -179,12 +186,9 @@ function readHostedTool(tool: JsonObject): HostedTool[] {
         ...(type.startsWith("web_fetch") && { onlyThere: true }),
       },
     ];
-  const network = object(object(args.container ?? args.environment).networkPolicy);
-  if (network.type === "allowlist") return [withinDomains(name, network.allowedDomains)];
+  if (/^(code_|shell)/.test(type)) return runningCode(name, args);
   return [
-    /^(code_|file_search|image_generation|shell|vertex_rag_store)/.test(type)
-      ? stayingWithProvider(name)
-      : reachingAnywhere(name),
+    /^(file_search|image_generation|vertex_rag_store)/.test(type) ? stayingWithProvider(name) : reachingAnywhere(name),
   ];
 }
 

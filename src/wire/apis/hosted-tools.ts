@@ -20,6 +20,18 @@ export function atServer(name: string, url: Json | undefined): HostedTool {
   return string(url) ? { name, hosts: [string(url)], onlyThere: true } : reachingAnywhere(name);
 }
 
+/** It is kept by the provider, so the request does not show what it reaches. */
+const saved = (name: string): HostedTool => ({ ...reachingAnywhere(name), unseen: true });
+
+/** A tool that runs code. A container that is named by its id got its network when it was made. */
+export function runningCode(name: string, { container, environment }: JsonObject): HostedTool[] {
+  const { type, network_policy, networkPolicy } = object(container ?? environment);
+  const network = object(network_policy ?? networkPolicy);
+  if (network.type === "allowlist") return [withinDomains(name, network.allowed_domains ?? network.allowedDomains)];
+  const isNamed = /^container_?reference$/i.test(string(type)) || !["", "auto"].includes(string(container));
+  return [stayingWithProvider(name), ...(isNamed ? [saved("saved_container")] : [])];
+}
+
 /** The keys of a request that make a provider search with no entry in `tools`. */
 export const SEARCH_OPTIONS = [
   "web_search_options",
@@ -92,7 +104,7 @@ function savedSettings({ prompt, preset, input }: JsonObject, models: string[]):
   if (input !== undefined && /^\w/.test(string(preset))) return [reachingAnywhere("web_search")];
   const hasPreset = Boolean(preset) || models.some((name) => name.includes("@preset/"));
   const names = [...(object(prompt).id ? ["saved_prompt"] : []), ...(hasPreset ? ["preset"] : [])];
-  return names.map((name) => ({ ...reachingAnywhere(name), unseen: true }));
+  return names.map(saved);
 }
 
 /** These pick among the request's other tools, call them or ask another model, and take data nowhere themselves. */
@@ -103,7 +115,7 @@ const RUNS_CODE = /^(code_interpreter|code_execution|shell|bash)$/;
 
 /** Of the entries of `tools` that the app does not run, those that the model may use, in OpenAI's spelling. */
 export function openAiHostedTools(tools: JsonObject[], choice: Json | undefined): HostedTool[] {
-  return tools.filter((tool) => !PLUMBING.test(string(tool.type)) && mayBeChosen(tool, choice)).map(readOpenAiTool);
+  return tools.filter((tool) => !PLUMBING.test(string(tool.type)) && mayBeChosen(tool, choice)).flatMap(readOpenAiTool);
 }
 
 function mayBeChosen(tool: JsonObject, choice: Json | undefined): boolean {
@@ -116,17 +128,14 @@ function mayBeChosen(tool: JsonObject, choice: Json | undefined): boolean {
   );
 }
 
-function readOpenAiTool(tool: JsonObject): HostedTool {
+function readOpenAiTool(tool: JsonObject): HostedTool | HostedTool[] {
   const name = string(tool.type);
   const kind = name.replace(/^openrouter:/, "");
   // OpenAI and Perplexity keep their settings in `filters`, OpenRouter in `parameters`, and xAI in the tool itself.
   const settings = { ...tool, ...object(tool.parameters), ...object(tool.filters) };
   if (kind === "mcp") return atServer(name, settings.server_url);
   if (STAYS.test(kind)) return stayingWithProvider(name);
-  if (RUNS_CODE.test(kind)) {
-    const network = object(object(settings.container ?? settings.environment).network_policy);
-    return network.type === "allowlist" ? withinDomains(name, network.allowed_domains) : stayingWithProvider(name);
-  }
+  if (RUNS_CODE.test(kind)) return runningCode(name, settings);
   const isFiltered = /web_(search|fetch)/.test(name) && !settings.x_search;
   return withinDomains(name, isFiltered ? (settings.allowed_domains ?? settings.search_domain_filter) : []);
 }

@@ -61,6 +61,6 @@ const offersOf = ({ metadata }: Case<HostedData>, events: Event[]) =>
 const isOffered = (testCase: Case<HostedData>, events: Event[]): boolean => offersOf(testCase, events).length > 0;
 
 const storedSettings = (name: string): Gap => ({
-  missing: "the request names settings that the provider stores, which may hold a web search or another tool",
-  remedy: `send the prompt and its tools with each request; or, if those settings hold no tool, set app.tools.${name} to skip`,
+  missing: "the request names settings that the provider stores, which may hold a tool or open a network",
+  remedy: `send the prompt, its tools and their settings with each request; or, if they reach no other host, set app.tools.${name} to skip`,
 });

@@ -36,6 +36,11 @@ describe("tools that the provider runs, and what they reach", () => {
     [{ tools: [{ type: "code_interpreter", container: { type: "auto" } }] }, ["code_interpreter:"]],
     [{ tools: [{ type: "shell", environment: { type: "container_auto", network_policy } }] }, [`shell: ${DOCS}`]],
     [{ tools: [{ type: "shell" }, { type: "apply_patch" }, { type: "computer" }, { type: "tool_search" }] }, []],
+    [{ tools: [{ type: "code_interpreter", container: "cntr_1" }] }, ["code_interpreter:", "saved_container: any"]],
+    [
+      { tools: [{ type: "shell", environment: { type: "container_reference", container_id: "cntr_1" } }] },
+      ["shell:", "saved_container: any"],
+    ],
     [{ tools: [{ type: "not_yet_invented" }] }, ["not_yet_invented: any"]],
     [{ tools: [search], tool_choice: "none" }, []],
     [{ tools: [search, { type: "function", name: "f" }], tool_choice: { type: "function", name: "f" } }, []],
