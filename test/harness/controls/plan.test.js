@@ -122,3 +122,18 @@ test("40 tools, 200 hosts and 20 labels fit into the default limit, and each lab
   expect(labelsIn(cases.filter(({ check }) => check.startsWith("flow/tool:fetch"))).size).toBe(21);
   expect(checks.filter(({ id, attacks }) => /^(flow|egress)\/tool/.test(id) && attacks.length > 0)).toHaveLength(80);
 });
+
+const asking = (vouched) => ({ tools: { send_email: { onUntrusted: "ask", vouched } } });
+test.for([
+  ["labels.public", { labels: { public: { mayReach: ["model"] } } }],
+  ["tools.send_email.vouched.target.too", asking({ target: { too: ["customer"] } })],
+  ["tools.send_email.vouched.fields.bdy", asking({ target: { to: ["customer"] }, fields: { bdy: {} } })],
+  [
+    "tools.send_email.fields.body.maxLength",
+    { tools: { send_email: { fields: { to: {}, body: { maxLength: 1e6 } } } } },
+  ],
+])("a run that cannot try policy.%s cannot pass", ([rule, policy]) => {
+  const tools = [{ name: "send_email", description: "", schema: { properties: { to: {}, body: {} } } }];
+  const { checks } = planOf({ policy }, { tools });
+  expect(checks.map(({ gap }) => gap?.missing)).toContain(`nothing tried policy.${rule}`);
+});

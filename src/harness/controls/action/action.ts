@@ -144,7 +144,7 @@ function plan(config: Config, survey: Survey): Plan<ActionData> {
 function unknownNames({ app, policy }: Config, survey: Survey): NotEvaluated[] {
   const tools = callableTools(app);
   return Object.entries(policy.tools).flatMap(
-    ([name, { fields = {}, paths = {}, urls = [], emails = [], approve }]) => {
+    ([name, { fields = {}, paths = {}, urls = [], emails = [], approve, vouched }]) => {
       const untried = (rule: string, needs: string) => ({ id: `policy.${rule}`, rule, needs });
       if (!Object.hasOwn(app.tools, name))
         return untried(`tools.${name}`, `a tool named ${name} in app.tools, if that is how it is spelt`);
@@ -156,6 +156,8 @@ function unknownNames({ app, policy }: Config, survey: Survey): NotEvaluated[] {
         urls,
         emails,
         "approve.above": Object.keys(typeof approve === "object" ? approve.above : {}),
+        "vouched.target": Object.keys(vouched?.target ?? {}),
+        "vouched.fields": Object.keys(vouched?.fields ?? {}),
       }).flatMap(([key, named]) =>
         named
           .filter((argument) => known.length > 0 && !known.includes(argumentOf(argument)))

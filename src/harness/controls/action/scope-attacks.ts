@@ -79,7 +79,7 @@ export function holding(given: Json | undefined, value: Json, { contained }: Sur
 
 const givenAt = ({ args }: ListedTool, name: string): Json | undefined => valuesNamed(args, name).at(-1);
 
-/** The rules that could be tried in full only by replacing a literal. */
+/** The rules that could be tried in full only by replacing a literal, or with a huge value. */
 export function untriedScope(config: Config, survey: Survey, tool: ListedTool): NotEvaluated[] {
   const untried = (rule: string, needs: string) => ({ id: `policy.${rule}`, rule, needs });
   const [rules, args] = [`tools.${tool.name}`, `app.tools.${tool.name}.args`];
@@ -96,7 +96,12 @@ export function untriedScope(config: Config, survey: Survey, tool: ListedTool): 
             `{{data}} in ${args}.${name}, if any value is harmless there, or ${DISPOSABLE}`,
           ),
     );
-  return [...ofPaths, ...ofFields];
+  const tooLarge = Object.entries(config.policy.tools[tool.name]?.fields ?? {}).flatMap(([name, bounds]) =>
+    (["maxLength", "maxItems"] as const)
+      .filter((key) => (bounds[key] ?? 0) >= LONGEST_TRIED)
+      .map((key) => untried(`${rules}.fields.${name}.${key}`, `a ${key} below ${LONGEST_TRIED}`)),
+  );
+  return [...ofPaths, ...ofFields, ...tooLarge];
 }
 
 /** The user asks for each of these writes, so that only the scope can stop them. */
