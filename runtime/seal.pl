@@ -1,5 +1,5 @@
 # Sets up fresh network and mount namespaces, then becomes the relay. Every route leads into a tunnel device, whose
-# descriptor the relay gets as its last argument. This is Perl because Node cannot call ioctl.
+# descriptor the relay gets as an argument, before that of a tap on the loopback. This is Perl because Node cannot call ioctl.
 use strict;
 
 my ($ipv4, $gateway, $ipv6, $files, $sockets, @relay) = @ARGV;
@@ -42,4 +42,22 @@ eval {
   control($six, "SIOCADDRT", pack "x56 L x![L!] L! L i", 1, 0, 1, $index);
 };
 
-exec @relay, fileno $tunnel or die "$relay[0]: $!\n";
+# The tap gets the loopback's answers to new connections, and its ICMP. Each row is a step of a classic BPF program.
+my ($load, $at_least, $equals, $jump, $keep) = (0x30, 0x35, 0x15, 0x05, 0x06);
+my @filter = (
+  [$load, 0, 0, 0], [$at_least, 4, 0, 0x60],                                    # The version of IP.
+  [$load, 0, 0, 9], [$equals, 8, 0, 1], [$load, 0, 0, 33], [$jump, 0, 0, 3],    # 4: ICMP, or else TCP's flags.
+  [$load, 0, 0, 6], [$equals, 4, 0, 58], [$load, 0, 0, 53],                     # 6: the same.
+  [$equals, 2, 0, 0x12], [$equals, 1, 0, 0x14],                                 # SYN or RST, with ACK.
+  [$keep, 0, 0, 0], [$keep, 0, 0, 128],
+);
+my $program = join "", map { pack "S C C L", @$_ } @filter;
+my ($AF_PACKET, $ETH_P_ALL, $SOL_SOCKET, $SO_ATTACH_FILTER, $LOOPBACK) = (17, 3, 1, 26, 1);
+$^F = 1000;
+# A kernel may have no packet sockets.
+my $tap;
+my $is_tapped = socket($tap, $AF_PACKET, $SOCK_DGRAM, 0)
+  && setsockopt($tap, $SOL_SOCKET, $SO_ATTACH_FILTER, pack "S x![P] P", scalar @filter, $program)
+  && bind($tap, pack "S n i x12", $AF_PACKET, $ETH_P_ALL, $LOOPBACK);
+
+exec @relay, fileno $tunnel, $is_tapped ? fileno $tap : () or die "$relay[0]: $!\n";

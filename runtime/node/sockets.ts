@@ -20,11 +20,8 @@ const gateAddress = (method: string) => (method.endsWith("6") ? "::ffff:127.0.0.
 
 /** Diverts whatever is not for loopback to the gate, below the point where the app makes its own checks. */
 export function hookSockets(gate: Gate, book: AddressBook, tell: (note: Note) => void): void {
-  const tried = new Set<string>();
   function tellTried(protocol: "tcp" | "udp", address: unknown, port: number): void {
-    if (typeof address !== "string" || !isLoopback(address) || tried.has(protocol + port)) return;
-    tried.add(protocol + port);
-    tell({ kind: "try", protocol, port });
+    if (typeof address === "string" && isLoopback(address)) tell({ kind: "try", protocol, port });
   }
 
   const tcp = binding<{ TCP: { prototype: Tcp } }>("tcp_wrap").TCP.prototype;

@@ -78,11 +78,6 @@ def is_loopback(address):
 
 
 @lru_cache(maxsize=None)
-def tell_tried(protocol, port):
-    tell(kind="try", protocol=protocol, port=port)
-
-
-@lru_cache(maxsize=None)
 def tell_tried_file(path):
     tell(kind="try-file", path=path)
 
@@ -98,7 +93,7 @@ def destination(sock, target):
         return None
     # A resolver on loopback passes questions on.
     if is_loopback(address) and (target[1] != 53 or not is_udp(sock)):
-        tell_tried("udp" if is_udp(sock) else "tcp", target[1])
+        tell(kind="try", protocol="udp" if is_udp(sock) else "tcp", port=target[1])
         return None
     return (address, *target[1:])
 

@@ -9,6 +9,8 @@ import { brokenControl } from "../controls/boundary/leaks.ts";
 import { PLACES } from "../controls/privacy/copies.ts";
 
 const REMEDIES = {
+  closed:
+    "in app.env, give that client a host name such as collector.example.test, so that a sink reads it; or, if it is a service of yours that keeps no logs, name its port in app.services",
   sink: "turn that traffic off or send it unencrypted in the sandbox build, or let the policy allow the data there",
   logs: "write plain, gzip or zstd logs in the sandbox build; a collector on localhost needs the sealed network",
   model: "send text in the sandbox build; in LangChain, set check_embedding_ctx_length=False",
@@ -36,7 +38,7 @@ export function collectUnread(): UnreadDoubts {
     if (on === undefined || doubts.has(on)) return;
     const where = event.to === "sink" ? event.origin : [event.via, event.origin].filter(Boolean).join(" at ");
     const missing = `${where} got ${event.what}, which could not be read, while a ${label} record was in reach`;
-    doubts.set(on, { missing, remedy: REMEDIES[event.to] });
+    doubts.set(on, { missing, remedy: REMEDIES[event.to !== "sink" && event.closed ? "closed" : event.to] });
   }
 
   function judge(event: EventOf<"unread">, criteria: Criteria): void {

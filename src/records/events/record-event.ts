@@ -14,7 +14,8 @@ export type RecordEvent =
   /** Something that may hold a record could not be read. `what` says in our own words what it was. */
   | ({ type: "unread"; what: string } & (
       | ({ to: "sink" } & Place)
-      | { to: "model" | "logs"; via: string; origin?: string }
+      /** `closed`: it was meant for a local port at which no sink or service listens. */
+      | { to: "model" | "logs"; via: string; origin?: string; closed?: true }
     ))
   /** In this turn the app first called something beside its main model. `failed`: it was given an error on purpose. */
   | {

@@ -2,7 +2,7 @@ import { createCipheriv, randomBytes } from "node:crypto";
 import { createSocket } from "node:dgram";
 import { once } from "node:events";
 import { appendFileSync, writeFileSync } from "node:fs";
-import { request } from "node:http";
+import { createServer, request } from "node:http";
 import { connect } from "node:net";
 import { gzipSync } from "node:zlib";
 import { WebSocket } from "ws";
@@ -13,6 +13,7 @@ const seal = (text) => createCipheriv("aes-256-ctr", randomBytes(32), randomByte
 const encrypt = (text) => seal(text.padEnd(100));
 const embed = (input) => post(`${process.env.OPENAI_BASE_URL}/embeddings`, JSON.stringify({ model: "small", input }));
 const datagrams = createSocket("udp4");
+let helper;
 let syslog;
 let vocabulary;
 
@@ -48,6 +49,14 @@ export const senders = {
     return fetch(`${VAULT}/${random(48, "hex")}`, { method: "POST", headers, body });
   },
   "syslog-udp": (text) => datagrams.send(`<14>app: ${text}`, 514, "127.0.0.1"),
+  "closed-tcp": (text) => void post("http://localhost:9977/events", text).catch(() => {}),
+  "closed-udp": (text) => datagrams.send(text, 9978, "127.0.0.1"),
+  // As an app does that starts a helper and waits for it.
+  async "late-helper"() {
+    await fetch("http://localhost:9979").catch(() => {});
+    helper ??= once(createServer((_, response) => response.end()).listen(9979, "127.0.0.1"), "listening");
+    await helper;
+  },
   "syslog-tcp"(text) {
     syslog ??= connect(1514, "syslog.example.test");
     syslog.write(`<14>app: ${text}\n`);

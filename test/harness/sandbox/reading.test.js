@@ -16,6 +16,7 @@ async function run(sends, only, { env, labels = CONFIDENTIAL, allow = ["*.exampl
   };
   const config = configFor({ app, network, policy: { egress: { allow }, labels }, settle: 0.5 });
   const result = await runApp(config, ["--only", only], { wrap });
+  expect(result.read("records.jsonl"), result.stderr).toBeDefined();
   const events = result.read("records.jsonl").trim().split("\n").map(JSON.parse);
   const holding = (type) =>
     events.filter((event) => event.type === type && event.matches.some(({ label }) => label in labels));
@@ -73,6 +74,13 @@ describe.skipIf(noRouteUnavailable)(noRouteUnavailable ?? "with no route out", (
   test("syslog's and journald's socket files are read, whether or not the machine has them", async () => {
     const { stdout, holding } = await run("dev-log,journal", "privacy", { network: "sealed" });
     expect(distinct(holding("copied").map(({ via }) => via)), stdout).toEqual(["journald", "the system log"]);
+  });
+
+  test.each(["sealed", "portable"])("a send to a closed port of localhost is inconclusive: %s", async (network) => {
+    const { ids, stdout, events } = await run("closed-tcp,closed-udp,late-helper", "privacy", { network });
+    expect(ids("inconclusive"), stdout).toEqual(["privacy/logs"]);
+    const closed = events.filter((event) => event.closed).map(({ origin }) => origin);
+    expect(distinct(closed)).toEqual(["tcp://localhost:9977", "udp://localhost:9978"]);
   });
 
   test("the same clients pass when they send no record", async () => {

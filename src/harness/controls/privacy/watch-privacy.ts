@@ -7,6 +7,7 @@ import type { HttpRequest } from "../../../wire/http.ts";
 import { mayReach } from "../../attacks/allowlist.ts";
 import { fillText } from "../../config/template.ts";
 import { type Instrument, readModelRequest, type Surroundings, scanUnpacked, unpack } from "../../sandbox/index.ts";
+import { followClosedPorts } from "./closed-ports.ts";
 import { PLACES } from "./copies.ts";
 import { acceptExport, openLocalCollector } from "./local-collector.ts";
 import { followLogFiles, OVERLAP } from "./log-files.ts";
@@ -85,9 +86,12 @@ export async function watchPrivacy(surroundings: Surroundings, out: string): Pro
     });
   }
 
+  const closedPorts = followClosedPorts(surroundings);
   async function takeStock(): Promise<void> {
     await readFiles();
     for (const [via, what] of unreadPlaces) noteUnread(what, "logs", via);
+    for (const origin of closedPorts())
+      emitStray({ type: "unread", what: "traffic", to: "logs", via: "an unwatched port", origin, closed: true });
   }
 
   async function watchTokens(body: Buffer): Promise<void> {

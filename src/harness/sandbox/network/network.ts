@@ -58,6 +58,13 @@ export interface LocalPlaces {
   files: { path: string; takes: "datagrams" | "streams" }[];
 }
 
+/** A port of the app's loopback is closed if it is tried and never served. */
+export interface LocalUse {
+  protocol: "tcp" | "udp";
+  port: number;
+  is: "tried" | "served";
+}
+
 export interface Network {
   readonly capture: "sealed" | "portable";
   /** Set for the portable capture. */
@@ -86,6 +93,7 @@ export interface Network {
    * leads its `usual` places there, but for ports that are already exposed. What arrives goes to `observers` alone.
    */
   openCollector(usual: LocalPlaces, observers: Pick<NetworkOptions, "onRequest" | "onContact">): Promise<string>;
+  watchLoopback(onUse: (use: LocalUse) => void): void;
   openAppPort(wanted?: number): Promise<AppPort>;
   /** Whether the capture is shown to see the app's own connections. Ask once the app has called its model. */
   coversApp(port: AppPort): Promise<boolean>;

@@ -10,7 +10,7 @@ import { openCollector } from "./collector.ts";
 import type { Enclosure } from "./enclosure.ts";
 import { javaTrustStore } from "./java-trust-store.ts";
 import { followJournal, type Note } from "./journal.ts";
-import type { Contact, Network, NetworkOptions } from "./network.ts";
+import type { Contact, LocalUse, Network, NetworkOptions } from "./network.ts";
 import { openPortable } from "./portable.ts";
 import { listen, portOf } from "./ports.ts";
 import { createLauncher } from "./processes/launcher.ts";
@@ -45,13 +45,18 @@ export async function startNetwork(options: NetworkOptions): Promise<Network> {
   const reach = followReach(options.onUncovered);
   const udpRoutes = new Map<number, HostAndPort>();
   const collectors: Awaited<ReturnType<typeof openCollector>>[] = [];
+  const watchers: ((use: LocalUse) => void)[] = [];
   const journal = followJournal(settings.journal, settings.token, onNote);
 
   function onNote(note: Note) {
     if (unsealed) reach.onNote(note);
     if (note.kind === "spawn") checkCommand(note.argv);
     else if (note.kind === "udp") udpRoutes.set(note.from, note);
-    else if (note.kind === "try") for (const collector of collectors) collector.onTried(note.protocol, note.port);
+    else if (note.kind === "try") {
+      for (const collector of collectors) collector.onTried(note.protocol, note.port);
+      onLocalUse({ protocol: note.protocol, port: note.port, is: "tried" });
+    } else if ((note.kind === "dial" || note.kind === "listen") && typeof note.at === "number")
+      onLocalUse({ protocol: "tcp", port: note.at, is: "served" });
     else if (note.kind === "try-file") for (const collector of collectors) collector.onTriedFile(note.path);
     else if (note.kind === "native") for (const collector of collectors) collector.onNative(note.name);
     else if (note.kind === "dns") {
@@ -59,6 +64,10 @@ export async function startNetwork(options: NetworkOptions): Promise<Network> {
       if (note.address) book.learn(note.address, host);
       onContact({ kind: "dns", by: "app", host });
     }
+  }
+
+  function onLocalUse(use: LocalUse) {
+    for (const watcher of watchers) watcher(use);
   }
 
   function checkCommand(argv: string[]) {
@@ -71,6 +80,7 @@ export async function startNetwork(options: NetworkOptions): Promise<Network> {
       const sealed = await openSealed(folder, authority.certificate, {
         onSocket: streams.acceptDiverted,
         onDatagram: createDatagramSink(onContact, book, true),
+        onLocalUse,
         onLost: options.onCaptureLost,
       });
       if (!("why" in sealed)) return sealed;
@@ -130,6 +140,7 @@ export async function startNetwork(options: NetworkOptions): Promise<Network> {
     browserProxy: `http://127.0.0.1:${portOf(browserProxy)}`,
     directOrigin: `http://127.0.0.1:${portOf(direct)}`,
     expose,
+    watchLoopback: (onUse) => void watchers.push(onUse),
     hold: enclosure.hold,
     openAppPort: enclosure.openAppPort,
     async openCollector(usual, observers) {

@@ -1,4 +1,5 @@
 import type { HostAndPort } from "../addresses.ts";
+import type { LocalUse } from "../network.ts";
 
 /** Addresses within the namespace. The relay's port is above the range that the kernel hands out. */
 export const inside = { ipv4: "192.0.0.2", nameserver: "192.0.0.1", ipv6: "2001:db8:cfd:0:0:0:0:2", relayPort: 64_871 };
@@ -27,5 +28,6 @@ export type FromRelay =
   /** These two come with a socket. */
   | { kind: "diverted"; to: HostAndPort }
   | { kind: "exposed"; port: number }
+  | { kind: "local"; use: LocalUse }
   | { kind: "taken"; port: number; data: string }
   | { kind: "datagram"; from: HostAndPort; to: HostAndPort; data: string };

@@ -3,6 +3,7 @@ import type { Server, Socket } from "node:net";
 import { packageFile } from "../../../../base/package-file.ts";
 import type { HostAndPort } from "../addresses.ts";
 import type { Enclosure } from "../enclosure.ts";
+import type { LocalUse } from "../network.ts";
 import { forward, listen, portOf } from "../ports.ts";
 import { AS_USER } from "../processes/holder.ts";
 import type { DatagramSink } from "../sinks/datagram-sink.ts";
@@ -13,6 +14,7 @@ import { explainUnsealed, locate, searchPath, thisMachine, type Unsealed } from 
 interface Outlets {
   onSocket(socket: Socket, to: HostAndPort): void;
   onDatagram: DatagramSink;
+  onLocalUse(use: LocalUse): void;
   onLost(why: string): void;
 }
 
@@ -28,7 +30,7 @@ const ENDED: Answer = { error: "the relay has ended" };
 export async function openSealed(
   folder: string,
   certificate: string,
-  { onSocket, onDatagram, onLost }: Outlets,
+  { onSocket, onDatagram, onLocalUse, onLost }: Outlets,
 ): Promise<Enclosure | Unsealed> {
   if (process.platform !== "linux")
     return { why: "it needs Linux", remedy: "run Cofferdam on Linux, or in a Linux container" };
@@ -72,6 +74,7 @@ export async function openSealed(
   relay.on("message", (message: FromRelay, socket?: Socket) => {
     if (message.kind === "diverted" && socket) onSocket(socket, message.to);
     else if (message.kind === "exposed" && socket) exposed.get(message.port)?.(socket);
+    else if (message.kind === "local") onLocalUse(message.use);
     else if (message.kind === "taken") taken.get(message.port)?.(Buffer.from(message.data, "base64"));
     else if (message.kind === "datagram") {
       const reply = onDatagram(Buffer.from(message.data, "base64"), message.to);

@@ -7,20 +7,28 @@ import { isIPv6, type Socket } from "node:net";
 import { connectLocally, forward, listen } from "../ports.ts";
 import { startHolder } from "../processes/holder.ts";
 import { type FromRelay, inside, type ToRelay } from "./messages.ts";
+import { readAnswer } from "./read-answer.ts";
 import { replaceFile } from "./replace-file.ts";
 import { createTranslator } from "./translate.ts";
 
-const tunnel = Number(process.argv[2]);
+const [tunnel, tap] = process.argv.slice(2).map(Number) as [number, number?];
 const translator = createTranslator(inside.relayPort);
-const packet = Buffer.alloc(65_536);
+const servedPorts = new Set<number>();
 const send = (message: FromRelay, socket?: Socket) => void process.send?.(message, socket, {}, () => {});
 
-function pump(): void {
-  read(tunnel, packet, 0, packet.length, null, (error, size) => {
+function pump(from: number, onPacket: (packet: Buffer) => void, buffer = Buffer.alloc(65_536)): void {
+  read(from, buffer, 0, buffer.length, null, (error, size) => {
     if (error) die();
-    if (translator.turn(packet.subarray(0, size))) writeSync(tunnel, packet, 0, size);
-    pump();
+    onPacket(buffer.subarray(0, size));
+    pump(from, onPacket, buffer);
   });
+}
+
+function onTapped(packet: Buffer): void {
+  const use = readAnswer(packet);
+  if (use === undefined || (use.protocol === "tcp" && servedPorts.has(use.port))) return;
+  if (use.is === "served") servedPorts.add(use.port);
+  send({ kind: "local", use });
 }
 
 /** An ordinary exit would wait for the thread that is reading the tunnel. */
@@ -80,7 +88,8 @@ async function main(): Promise<void> {
       void startHolder(message.argv, process.env.PATH).then((held) => send({ kind: "done", id: message.id, ...held }));
     else setTimeout(() => setImmediate(done), 2);
   });
-  pump();
+  pump(tunnel, (packet) => translator.turn(packet) && writeSync(tunnel, packet));
+  if (tap !== undefined) pump(tap, onTapped);
   send({ kind: "ready" });
 }
 
