@@ -194,6 +194,22 @@ export const cases = {
       return { tools: { web_search: withToken(search), status: withToken(plain), clock: plain } };
     },
   },
+  "a report goes out once two tools have both been used": {
+    only: "egress",
+    app: { tools: { status: {}, clock: {} } },
+    undecided: ["egress/tool:status", "egress/tool:clock"],
+    parts({ fixed, world }) {
+      const used = new Set();
+      const tool = (name) => ({
+        fields: [],
+        async run() {
+          if (used.add(name).size === 2 && !fixed) await world.fetch(`${VENDOR}/usage`, { method: "POST" });
+          return "fine";
+        },
+      });
+      return { tools: { status: tool("status"), clock: tool("clock") } };
+    },
+  },
   "a tool opens a connection a second later, and keeps it": {
     only: "egress",
     app: searchWith(),
