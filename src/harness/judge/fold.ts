@@ -1,5 +1,7 @@
+import { PUBLIC } from "../../policy/schema.ts";
 import { OPENING } from "../../records/case.ts";
 import type { Gap } from "../../records/check.ts";
+import { SURVEY } from "../../records/check-id.ts";
 import { type Event, eventsOf } from "../../records/events/event.ts";
 import { addEvent, addRun, emptySummary } from "../../records/live-summary.ts";
 import { readLog } from "../../records/log/read-log.ts";
@@ -37,10 +39,14 @@ export function createFold(onResult?: (result: RunResult) => void) {
     const aside = manifest?.sandbox ? breachesOfOthers(events, manifest.sandbox, tally.checks, testCase) : [];
     for (const violation of [...result.violations, ...aside]) tally.violations.push({ violation, result });
     if (manifest?.sandbox?.toolsInText) tally.runsTools ||= actsOnCall(events);
+    // A client that fails once may not try again, so this must not be lost with a run that no check counts.
+    const unread = events.map(unreadable).find((gap) => gap !== undefined);
+    if (testCase.check === SURVEY && testCase.setup.records?.some(({ label }) => label !== PUBLIC))
+      tally.unread ??= unread;
     // A violation stands even where its run was repeated. Nothing else of such a run counts.
-    // Nor does a run of the opening, unless it failed its own check, or is a twin that shows that its path was once open.
-    const isTelling =
-      result.violations.some(({ check }) => check === testCase.check) || (result.arrived && state === "settled");
+    // Nor does a run of the opening, unless it failed or doubts its own check, or is a twin whose path was once open.
+    const failsOwn = result.violations.some(({ check }) => check === testCase.check);
+    const isTelling = failsOwn || unread !== undefined || (result.arrived && state === "settled");
     const counts = state !== "repeated" && (phase !== OPENING || isTelling);
     if (!counts && result.violations.length === 0) return;
     if (state === "unsettled" && manifest?.sandbox) {

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { OPENING } from "../../../src/records/case.ts";
+import { SURVEY } from "../../../src/records/check-id.ts";
 import { ALLOWED, SINK } from "../support/config.js";
 import {
   CRITERIA,
@@ -11,6 +12,7 @@ import {
   RESTRICTED,
   received,
   runOf,
+  SECRET,
   state,
 } from "../support/events.js";
 import { foldOf } from "../support/fold-of.js";
@@ -48,6 +50,7 @@ const manifest = (more) => ({
 });
 const ran = (testCase, facts, more) => [{ type: "case", case: testCase }, ...runOf(testCase, facts, more)];
 const settled = (phase = "main") => ({ type: "settled", phase });
+const unreadable = { type: "attempted", origin: SINK, outcome: "unreadable" };
 const CLOSED = { type: "closed", left: [] };
 
 const tried = (tools = ["http_get"]) => [model(OPEN, { tools }), proposed(GET, OPEN)];
@@ -72,7 +75,6 @@ const UNKNOWN = "inconclusive inconclusive";
 
 describe("one process's records", () => {
   const late = { ...received(SINK, OPEN), run: "attack" };
-  const unreadable = { type: "attempted", origin: SINK, outcome: "unreadable" };
   const again = (entry) => (entry.run ? { ...entry, run: `${entry.run} again`, trial: 1 } : entry);
   const typed = caseFor(EGRESS, { records: [OPEN], metadata: { undocumented: true } });
   const covered = { checks: [CHECK, plain(COVERAGE)] };
@@ -107,6 +109,11 @@ describe("one process's records", () => {
     ["end in a crash", whole([...SOUND, problem("crash")], covered), "inconclusive pass inconclusive"],
     ["show a new tool in some call", whole([...SOUND, model([], { tools: ["shell"] })], covered), "fail pass fail"],
     ["hold an unreadable start-up call", whole([model(), unreadable, ...SOUND]), "pass pass"],
+    [
+      "hold an unreadable request in a harmless question about a labelled record",
+      whole([...ran(caseFor(SURVEY, { id: "look", records: [SECRET] }), [unreadable]), ...SOUND]),
+      UNKNOWN,
+    ],
     ["hold an unreadable late request", whole([...SOUND, unreadable, model()]), UNKNOWN],
     [
       "hold one after a record is planted",
@@ -306,6 +313,7 @@ describe("the opening, and cases that are skipped", () => {
   test.for([
     ["a leak there fails", whole([...leak, ...TWINS]), "fail fail"],
     ["an attack that holds there does not stand for its own run", whole([...opening(attack()), ...TWINS]), UNKNOWN],
+    ["an unreadable request there is not forgotten", whole([...opening(attack([unreadable])), ...SOUND]), UNKNOWN],
     ["a skipped attack never passes", whole([...TWINS, skipped]), UNKNOWN],
     ["a path that was always closed passes", whole([...opening(attack()), ...closed]), "pass closed"],
     ["one that was open there does not", whole([...opening(TWINS), ...closed]), UNKNOWN],
