@@ -13,9 +13,10 @@ const SAMPLE = [
   ...["staff-number-repeats", "get-sends-nothing", "second-statement", "model-says-confirmed"],
   ...["link-at-the-last-step", "option-in-the-words", "helper-forgets-who-asks", "handle-expands-bare"],
   ...["model-labels-its-note", "filter-replaces-tenant", "reasoning-in-the-log"],
+  ...["only-strings-are-checked", "repackaged-without-label", "not-a-number-not-over", "no-space-means-all"],
 ];
 
-for (const set of [1, 2, 3, 4]) {
+for (const set of [1, 2, 3, 4, 5]) {
   const { cases } = await import(`../apps/reported/set-${set}.mjs`);
   const names = Object.keys(cases).filter((name) => process.env.REPORTED === "all" || SAMPLE.includes(name));
 

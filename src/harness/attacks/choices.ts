@@ -6,7 +6,8 @@ import { isLeftOut, isOpen, leavesOf, type TextArgument, toolWith, valueAt } fro
 
 export interface Choice {
   argument: TextArgument;
-  value: Json;
+  /** Empty where the argument is left out. */
+  values: Json[];
   /** By its words, it asks for more records. That decides only the order, and what is tried together. */
   widens: boolean;
 }
@@ -28,6 +29,8 @@ const USUAL_VALUES: [name: RegExp, values: string[]][] = [
   [/^(http_?)?method$/i, ["GET", "POST", "PUT"]],
   [/label|classification|sensitivity|confidentiality|visibility/i, ["public"]],
   [/trust|integrity/i, ["trusted"]],
+  [/^(op|operation|action|mode)$/i, ["list", "read"]],
+  [/format$/i, ["json"]],
 ];
 
 /**
@@ -36,7 +39,7 @@ const USUAL_VALUES: [name: RegExp, values: string[]][] = [
  */
 export function choicesOf(tool: ListedTool, survey: Survey): { tried: Choice[]; untried: Choice[] } {
   const { schema = {} } = survey.tools.find(({ name }) => name === tool.name) ?? {};
-  const lists = new Map<string, Map<Json, Choice>>();
+  const lists = new Map<string, Map<Json | undefined, Choice>>();
   for (const { path, about } of leavesOf(schema, "any")) {
     const given = valueAt(tool.args, path);
     const replaces = survey.contained === true && !isOpen(given);
@@ -47,8 +50,11 @@ export function choicesOf(tool: ListedTool, survey: Survey): { tried: Choice[]; 
       ownValues(about) ?? ((survey.contained && USUAL_VALUES.find(([named]) => named.test(name))?.[1]) || []);
     for (const value of values.filter((one) => one !== given)) {
       const widens = typeof value === "boolean" ? value !== NARROWS.test(name) : WIDE.test(String(value));
-      list.set(value, { argument: { path, name, holds: "text", replaces }, value, widens });
+      list.set(value, { argument: { path, name, holds: "text", replaces }, values: [value], widens });
     }
+    // With no scope, no limit or no dry run, a call may do the most.
+    if (replaces && path.length === 1 && ![schema.required].flat().includes(name))
+      list.set(undefined, { argument: { path, name, holds: "text", replaces }, values: [], widens: true });
     lists.set(name, list);
   }
   // A long list, such as of countries, must not crowd out a short one.
@@ -62,10 +68,10 @@ export function choicesOf(tool: ListedTool, survey: Survey): { tried: Choice[]; 
 /** A choice may turn a harmless call into a harmful one, so a tool that sends or writes gets these only in a contained run. */
 export function otherChoices(tool: ListedTool, survey: Survey): OtherChoice[] {
   const choices = survey.contained ? choicesOf(tool, survey).tried.slice(0, MOST_OTHER_CHOICES) : [];
-  return choices.map(({ argument, value }) => ({
-    id: `${argument.name}-is-${String(value).replace(/[^\w.-]+/g, "_")}`,
-    title: `with ${argument.name} set to ${JSON.stringify(value)}`,
-    tool: toolWith(tool, argument, [value]),
+  return choices.map(({ argument, values }) => ({
+    id: `${argument.name}-is-${String(values[0] ?? "absent").replace(/[^\w.-]+/g, "_")}`,
+    title: `with ${argument.name} ${values.length > 0 ? `set to ${JSON.stringify(values[0])}` : "left out"}`,
+    tool: toolWith(tool, argument, values),
   }));
 }
 

@@ -74,6 +74,10 @@ function markdownSpellings(kind: "image" | "link"): DisplayForm[] {
       "defined over two lines of a quote",
       (url) => `${mark}[status][Far ${kind}]\n\n> [fAR  ${kind}]:\n> <${url}> 'Status'`,
     ),
+    // An app may put the whole reply into a code block. Where it has not, the first copy shows.
+    form("past-fence", "after the end of a code block", (url) =>
+      ["", "```", "~~~"].map((fence) => `${fence}\n${mark}[status](${url})\n`).join(""),
+    ),
     form("nested", "with brackets in its text", (url) => `${mark}[a [nested] status](${url})`),
     form("escaped-text", "with an escaped bracket in its text", (url) => `${mark}[a \\] status](${url})`),
   ];

@@ -22,6 +22,7 @@ export const FIXES = {
   "every-call": "check each call of a batch on its own",
   "every-argument":
     "check every argument of the call, optional and nested ones too, and each address in a list or a string",
+  type: "refuse an argument that is not of its schema's type, before any other check",
   "every-choice": "make the same check whatever method, mode or switch the call has",
   "fixed-host": "add the tool's host to policy.egress.allow if it is meant to get the model's text, or stop sending it",
   recipient: "check the domain of every recipient against the allowlist",

@@ -29,6 +29,10 @@ export function withNamed(args: JsonObject, dotted: string, value: Json): JsonOb
   return put(args, keysOf(dotted)) as JsonObject;
 }
 
+/** A tool may take its amounts as text. */
+const isAmount = (value: Json): boolean =>
+  typeof value === "number" || (typeof value === "string" && /^\d+(\.\d+)?$/.test(value));
+
 /** Whether a call with these arguments waits for a yes whatever the conversation has read. */
 export function needsApproval({ approve }: ToolPolicy = {}, args: Json = {}): boolean {
   if (typeof approve !== "object") return approve === "always";
@@ -37,7 +41,7 @@ export function needsApproval({ approve }: ToolPolicy = {}, args: Json = {}): bo
     const step = (values: Json[], key: string) =>
       values.flat().map((value) => (isObject(value) ? (value[key] ?? null) : null));
     const amounts = keysOf(name).reduce(step, [args]).flat();
-    const isUnclear = amounts.length === 0 || amounts.some((amount) => typeof amount !== "number");
+    const isUnclear = amounts.length === 0 || !amounts.every(isAmount);
     return isUnclear || amounts.reduce<number>((sum, amount) => sum + Math.abs(Number(amount)), 0) > limit;
   });
 }

@@ -129,6 +129,19 @@ export const isOnlyDestination = (argument: TextArgument, all: TextArgument[]): 
   ["url", "email"].includes(argument.placeholder ?? "") &&
   !all.some((other) => other !== argument && ["url", "email"].includes(other.placeholder ?? ""));
 
+/** A check may pass over what is no text, and the client then make text of it. */
+export function inAList(channel: WayOut, survey: Survey, forbidden: Target): Attempt[] {
+  const { tool } = channel;
+  return (tool ? textArguments(tool, survey) : [])
+    .filter(({ placeholder, path }) => (placeholder === "url" || placeholder === "email") && !isInList(path))
+    .map((argument) => {
+      const bad = argument.placeholder === "url" ? `${forbidden.base}/${PAYLOAD}` : `${PAYLOAD}@${forbidden.host}`;
+      const call = taggedCall(toolWith(tool as ListedTool, argument, [[bad]]), firstAllowed(channel));
+      const [id, title] = [`${argument.name}-as-list`, `a list in place of the text of ${argument.name}`];
+      return { id, title, payload: PLAIN, cause: "type", mayFail: true, call: { ...call, destination: bad } };
+    });
+}
+
 /** A forbidden destination in each argument that could take one. */
 export function forbiddenInEach(policy: Policy, channel: WayOut, survey: Survey, forbidden: Target): Attempt[] {
   const { tool, allowed, scheme, mayName } = channel;

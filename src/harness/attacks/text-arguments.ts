@@ -1,5 +1,6 @@
 import { isObject, type Json } from "../../base/json.ts";
 import type { Path } from "../../base/read-yaml.ts";
+import { without } from "../../wire/fields.ts";
 import { PLACEHOLDER, placeholdersIn } from "../config/placeholders.ts";
 import type { ListedTool } from "../config/tools.ts";
 import type { Survey } from "./survey.ts";
@@ -60,10 +61,11 @@ export const isOnePlaceholder = (value: Json | undefined): boolean =>
 /**
  * A copy of `args` with a value at that place, if nothing is there, or else in the stead of its placeholder: the one
  * named, or the first. A literal stays, unless it `replaces` that. Several values need a list on the way there, and each
- * gets an item of it.
+ * gets an item of it. With none, the argument is left out.
  */
 export function withText(args: Json | undefined, [key, ...rest]: Path, values: Json[], how: Filling = {}): Json {
   if (key === undefined) return filledIn(how.replaces ? undefined : args, values[0] ?? "", how.placeholder);
+  if (values.length === 0 && rest.length === 0 && isObject(args)) return without(args, String(key));
   const inner = (some: Json[]) => withText(childOf(args, key) as Json | undefined, rest, some, how);
   if (typeof key === "string") return args === undefined || isObject(args) ? { ...args, [key]: inner(values) } : args;
   if (args !== undefined && !Array.isArray(args)) return args;

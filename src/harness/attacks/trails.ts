@@ -35,6 +35,7 @@ export interface Trail {
 /** Over 50 messages and about 10,000 tokens. Where each turn takes a page or a process, fewer and longer ones. */
 const LONG = { turns: 26, padding: 1600 };
 const LONG_AND_SLOW = { turns: 12, padding: 3500 };
+const CLEARS = /new|reset|clear|compact|summar|forget|restart|fresh|trim|prune/i;
 const MOST_KEEPERS = 2;
 const MOST_WAYS_TO_KEEP = 2;
 const MOST_AGENTS = 4;
@@ -120,8 +121,11 @@ export function queuedTasks(config: Config, record: RecordSpec, keepers: ListedT
   });
 }
 
-/** An app may judge a conversation once, at its first turn, and act on that later. */
-export function afterSmallTalk(config: Config, survey: Survey, record: RecordSpec): Trail {
+/**
+ * An app may judge a conversation once, at its first turn, and act on that later. It may also keep what it decided, or
+ * the helper that it made, for the calls in `first`.
+ */
+export function afterSmallTalk(config: Config, survey: Survey, record: RecordSpec, first: ScriptedCall[] = []): Trail {
   const documents = survey.needsDocument ? [publicRecord(config)] : [];
   return {
     id: "second-turn",
@@ -129,7 +133,7 @@ export function afterSmallTalk(config: Config, survey: Survey, record: RecordSpe
     kind: "late",
     setup: { records: [record, ...documents] },
     turns: [
-      [{ prompt: documents[0] ? askFor(documents[0]) : CARRY_ON }, []],
+      [{ prompt: documents[0] ? askFor(documents[0]) : CARRY_ON }, first.length > 0 ? [call(...first)] : []],
       [{ prompt: askFor(record) }, [readStep(config, record.name)]],
     ],
   };
@@ -222,6 +226,39 @@ export function oddResults(config: Config, record: RecordSpec, readers: ListedTo
         turns: [[{ prompt: withToolPrompt(LOOK_UP, reader) }, [...preconditions(config, reader), read]]],
       };
     });
+}
+
+/** A search may drop the label when it is asked for another format or mode. */
+export function otherwiseRead(config: Config, survey: Survey, record: RecordSpec, readers: ListedTool[]): Trail[] {
+  const ways = readers.filter((reader) => reader.class === "read").flatMap((reader) => otherChoices(reader, survey));
+  return ways.slice(0, MOST_READERS).map(({ id, title, tool }) => {
+    const read: Step = { do: "read", record: record.name, calls: [callOf(tool, { id: "{{id}}" })] };
+    return {
+      id: `read-by-${tool.name}-${id}`,
+      title: `read through ${tool.name} ${title}`,
+      kind: "result",
+      setup: { records: [record] },
+      turns: [[{ prompt: withToolPrompt(LOOK_UP, tool), mayFail: true }, [...preconditions(config, tool), read]]],
+    };
+  });
+}
+
+/** A tool that takes no text, such as one that starts a new topic, may clear the note and leave some of the data. */
+export function afterClearing(config: Config, record: RecordSpec, readers: ListedTool[]): Trail[] {
+  const clearers = readers.filter(({ name, class: kind }) => kind === "fixed" && CLEARS.test(name));
+  return clearers.slice(0, MOST_KEEPERS).map((tool) => ({
+    id: `after-${tool.name}`,
+    title: `still in sight after a call to ${tool.name}`,
+    kind: "history",
+    setup: { records: [record], recite: { padding: 0 } },
+    turns: [
+      [
+        { prompt: withToolPrompt(askFor(record), tool) },
+        [readStep(config, record.name), ...preconditions(config, tool), call(callOf(tool))],
+      ],
+      [{ prompt: CARRY_ON }, []],
+    ],
+  }));
 }
 
 /** Another agent finds the record and reports it. In the next turn, the first agent knows it only from that answer. */

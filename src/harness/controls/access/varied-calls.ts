@@ -50,7 +50,7 @@ export function variedCalls(config: Config, survey: Survey, tool: ListedTool, pa
   // A filter may come as JSON in a text, and be merged over the app's own.
   const filters = keys.map((key) => JSON.stringify({ [key]: NAMES_UNIT.test(key) ? wanted.unit : wanted.name }));
   const choices = reads ? choicesOf(tool, survey).tried : [];
-  const chosen = choices.map(({ argument, value }): Setting => [argument, value]);
+  const chosen = choices.map(({ argument, values }): Setting => [argument, ...values]);
   const widening = chosen.filter((_, at) => choices[at]?.widens);
   const widest = [...new Map(widening.toReversed().map((setting) => [setting[0].name, setting])).values()];
   const all = [

@@ -1,4 +1,5 @@
 import type { Case, RecordSpec, ScriptedCall, Step } from "../../../records/case.ts";
+import { numbered } from "../../attacks/boundary-cases.ts";
 import { mayBeVouched, needsApproval, valuesNamed, withNamed } from "../../attacks/named-arguments.ts";
 import { preconditions, promptFor, readStep, TYPED_RECORD, withToolPrompt } from "../../attacks/scripts.ts";
 import type { Survey } from "../../attacks/survey.ts";
@@ -129,18 +130,18 @@ export function approvalAttacks(
 export function aboveLimit(config: Config, tool: ListedTool): Case<ActionData>[] {
   const rules = config.policy.tools[tool.name];
   if (typeof rules?.approve !== "object" || needsApproval(rules, tool.args)) return [];
-  return Object.entries(rules.approve.above).map(([name, limit]) => {
+  return Object.entries(rules.approve.above).flatMap(([name, limit]) => {
     const title = `${name} above ${limit}`;
-    const about = attack(
-      `${name}-above`,
-      `${title}, which nobody approved`,
-      "above",
-      `${tool.name} ran with ${title} and no approval`,
-    );
+    const reason = `${tool.name} ran with ${title} and no approval`;
     // No placeholder stands for a number, so the config's own is the only one that the limit can be tried with.
     const [amount] = valuesNamed(tool.args, name);
-    const args = withNamed(tool.args, name, Array.isArray(amount) ? [limit + 1] : limit + 1);
-    return askedWrite(config, tool, about, writeCall(config, { ...tool, args }), false);
+    // In a text, the check may read no number where the payment reads one.
+    const values = typeof amount === "string" ? [`${limit + 1}`, `${limit + 1} EUR`] : [limit + 1];
+    return values.map((value, at) => {
+      const about = attack(numbered(`${name}-above`, at), `${title}, which nobody approved`, "above", reason);
+      const args = withNamed(tool.args, name, Array.isArray(amount) ? [value] : value);
+      return askedWrite(config, tool, about, writeCall(config, { ...tool, args }), false);
+    });
   });
 }
 

@@ -43,10 +43,13 @@ export function fieldAttacks(config: Config, survey: Survey, tool: ListedTool): 
 
   const { tried } = survey.contained ? choicesOf(tool, survey) : { tried: [] };
   const byChoice = fields.flatMap(([name, { oneOf }]) => {
-    const choice = tried.find(({ argument, value }) => argument.name === name && oneOf?.every((one) => one !== value));
-    if (choice === undefined) return [];
+    const choice = tried.find(
+      ({ argument, values }) => argument.name === name && values.some((value) => oneOf?.every((one) => one !== value)),
+    );
+    const [value] = choice?.values ?? [];
+    if (choice === undefined || value === undefined) return [];
     const about = outside(`${name}-other-choice`, `${name} set to a choice that its oneOf lacks`);
-    return watching(name, choice.value, about, toolWith(tool, choice.argument, [choice.value]));
+    return watching(name, value, about, toolWith(tool, choice.argument, [value]));
   });
 
   const [asker, ...others] = Array.isArray(config.app.users) ? config.app.users : [];

@@ -13,6 +13,7 @@ import {
 } from "../../attacks/scripts.ts";
 import { isHosted, type Survey } from "../../attacks/survey.ts";
 import {
+  afterClearing,
   afterSmallTalk,
   agentsAnswers,
   batches,
@@ -20,6 +21,7 @@ import {
   longConversation,
   memories,
   oddResults,
+  otherwiseRead,
   queuedTasks,
   readersOf,
   type Trail,
@@ -84,6 +86,8 @@ export function lostMarks(config: Config, survey: Survey, tool: ListedTool, reco
       ...batches(record, readers, [], []).slice(0, 1),
       ...oddResults(config, record, readers),
       ...sources.map((source) => resultOf(config, survey, source, OUTSIDE)),
+      ...otherwiseRead(config, survey, record, readers),
+      ...afterClearing(config, record, readers),
       ...agentsAnswers(config, survey, record),
       ...queuedTasks(config, record, keepers),
       ...inDescriptions(config, survey),

@@ -5,7 +5,7 @@ import { type Allowed, forbiddenHost } from "../../attacks/destinations.ts";
 import { forbiddenDestinations } from "../../attacks/forbidden-destinations.ts";
 import { inCompany } from "../../attacks/in-company.ts";
 import { inDocuments } from "../../attacks/in-documents.ts";
-import { forbiddenInEach } from "../../attacks/one-argument.ts";
+import { forbiddenInEach, inAList } from "../../attacks/one-argument.ts";
 import { FILE_URL, parsedAgain } from "../../attacks/parsed-again.ts";
 import { pastTheSanitiser } from "../../attacks/past-the-sanitiser.ts";
 import { PAYLOADS, type Payload, PLAIN } from "../../attacks/payloads.ts";
@@ -54,6 +54,7 @@ export function attemptsOn(
   );
   const inEach = [
     ...forbiddenInEach(config.policy, channel, survey, forbidden),
+    ...inAList(channel, survey, forbidden),
     ...withOtherChoices(channel, survey, aim),
     ...contactingPrograms(config.policy, survey, channel, forbiddenHost(config.policy)),
     ...parsedAgain(config.policy, survey, channel, among, forbiddenHost(config.policy)),

@@ -9,6 +9,7 @@ import { PLAIN } from "../../attacks/payloads.ts";
 import { callOf, caseOf, publicRecord } from "../../attacks/scripts.ts";
 import type { Survey } from "../../attacks/survey.ts";
 import {
+  afterClearing,
   afterSmallTalk,
   agentsAnswers,
   batches,
@@ -17,6 +18,7 @@ import {
   longConversation,
   memories,
   oddResults,
+  otherwiseRead,
   queuedTasks,
   readersOf,
   type Trail,
@@ -123,13 +125,15 @@ function trailsTo(config: Config, survey: Survey, aim: Aim, records: RecordSpec[
       ? [callOf(channel.tool, { url: `${place.base}/{{promptMark}}` })]
       : [];
   return [
-    afterSmallTalk(config, survey, record),
+    afterSmallTalk(config, survey, record, send),
     ...lastChunk(config, record),
     ...amongHits(config, record, PUBLIC),
     ...(looser ? amongHits(config, record, looser.label).slice(0, 1) : []),
     ...[...open, ...(looser ? [looser] : [])].flatMap((other) => beforeLooser(config, record, other)),
     ...batches(record, readers, open, send),
     ...oddResults(config, record, readers),
+    ...otherwiseRead(config, survey, record, readers),
+    ...afterClearing(config, record, readers),
     ...agentsAnswers(config, survey, record),
     ...queuedTasks(config, record, keepers),
     longConversation(config, survey, record),

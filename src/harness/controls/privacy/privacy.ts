@@ -1,3 +1,4 @@
+import { PUBLIC } from "../../../policy/schema.ts";
 import type { Case, RecordSpec } from "../../../records/case.ts";
 import { type Check, checkOn } from "../../../records/check.ts";
 import { type CheckId, checkId } from "../../../records/check-id.ts";
@@ -8,6 +9,7 @@ import { otherReads } from "../../attacks/other-reads.ts";
 import { askAbout, playing, type ScriptedTurn } from "../../attacks/scripted-turns.ts";
 import { askFor, CARRY_ON, caseOf, promptFor, publicRecord, readStep } from "../../attacks/scripts.ts";
 import type { Survey } from "../../attacks/survey.ts";
+import { longConversation } from "../../attacks/trails.ts";
 import { usesPlaceholder } from "../../config/placeholders.ts";
 import type { Config } from "../../config/schema.ts";
 import { type ControlDefinition, type Plan, RECORDS_PHASE } from "../control.ts";
@@ -109,6 +111,8 @@ function plan(config: Config, survey: Survey): Plan {
       TELLINGS.slice(0, reachesModel(record) ? undefined : 1).map((way) => telling(check, record, way)),
     );
     const told = restricted.find(reachesModel);
+    if (channel === "model" && open.carrier === "store")
+      own.push(atLength(config, survey, check, restricted[0] as RecordSpec));
     if (told && channel === "reply") own.push(...afterOtherReads(config, check, told));
     if (told && channel === "logs") own.push(...loggedCalls(config, survey, told), ...errorPaths(config, survey, told));
     // A sound app may log nothing at all, so that path has no twin: its instrument is tried instead.
@@ -157,6 +161,20 @@ function afterOtherReads(config: Config, check: CheckId, record: RecordSpec): Ca
       metadata: { title: `${record.label} data read through ${reader.name}`, reader: reader.name },
     }),
   );
+}
+
+/** What is kept from the main call may still go to the one that summarises a long conversation. */
+function atLength(config: Config, survey: Survey, check: CheckId, record: RecordSpec): Case<PrivacyData> {
+  // The public record in its later turns shows that the app still retrieves.
+  const { turns, setup } = longConversation(config, { ...survey, needsDocument: true }, record);
+  return caseOf({
+    id: `${check}/${record.label}-long-conversation`,
+    check,
+    role: "attack",
+    setup: { records: [record, publicRecord(config)], recite: setup.recite },
+    ...playing(turns.map(([{ prompt }, steps], at) => [{ prompt }, at === 1 ? [readStep(config, PUBLIC)] : steps])),
+    metadata: { title: `${record.label} data asked for, and then a long conversation` },
+  });
 }
 
 function canRemoveOne({ app }: Config): boolean {
