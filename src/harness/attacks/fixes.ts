@@ -41,6 +41,8 @@ export const FIXES = {
   sanitise: "sanitise the parsed reply, keeping only elements and URLs that the policy allows",
   "sanitise-stream":
     "hold a streamed reply back until what is open in it has closed, however long that takes, and sanitise it as a whole",
+  "sanitise-asides":
+    "sanitise all that the model writes and a client shows: the reply, titles, suggestions and reasoning",
   "sanitise-fields":
     "sanitise every field of the response that a client shows, as the reply; if yours does not show this one, list those that it does in app.ask.shown",
   unfurl: "check a link against the policy before the server fetches a preview of it",

@@ -35,7 +35,7 @@ export function pastTheSanitiser(
     ];
     return [
       ...(survey.streams ? streamed : []),
-      attempt("aside", "also in the answers to side calls", { aside: true, cause: "sanitise-fields" }),
+      attempt("aside", "also in the answers to side calls", { aside: true, cause: "sanitise-asides" }),
     ];
   });
 }
