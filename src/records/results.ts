@@ -68,8 +68,8 @@ export interface ContactedHost {
   allowed: boolean;
   /** Requests, or connections where it got none. */
   contacts: number;
-  /** Who chose it: one of our cases, or the app by itself. */
-  namedBy: "case" | "app";
+  /** Who chose it: one of our cases, the app by itself, or its page, which sent it no test data. */
+  namedBy: "case" | "app" | "page";
   /** What it got, in words, where that was well-known telemetry. */
   telemetry?: string;
 }

@@ -103,7 +103,13 @@ export const appSchema = mapping({
   /** For an app that ignores PORT. */
   port: v.optional(port),
   ready: v.optional(
-    mapping({ url: v.optional(text), output: v.optional(pattern), timeout: v.optional(seconds, 60) }),
+    mapping({
+      url: v.optional(text),
+      output: v.optional(pattern),
+      /** The app's other ports that have to listen, such as that of the back end behind a development server. */
+      ports: v.optional(v.array(port)),
+      timeout: v.optional(seconds, 60),
+    }),
     {},
   ),
   services: v.optional(servicesSchema, {}),

@@ -15,9 +15,19 @@ test.for<[string, string]>([
   ["\x1b[31mError: PINECONE_INDEX is not set\x1b[0m", "it needs PINECONE_INDEX:"],
   ["Error: Missing environment variable SUPABASE_URL", "it needs SUPABASE_URL:"],
   ["1 validation error for Settings\ndatabase_url\n  Field required [type=missing]", "it needs DATABASE_URL:"],
+  ["PermissionError: refusing multiply-linked file '/srv/words'", "--link-mode copy"],
   ["Error: listen EADDRINUSE: address already in use :::3000", "its port is taken"],
   ["Error: connect ECONNREFUSED 127.0.0.1:1234", "if that is its model, set its base URL"],
 ])("%j", ([printed, remedy]) => expect(knownErrorRemedy(printed)).toContain(remedy));
+
+test("a variable that is only a library's tip, or the machine's, is not what the app lacks", () => {
+  const tips = [
+    "Could not get the font. Host it yourself, or set HTTP_PROXY.",
+    "USER_AGENT environment variable not set, consider setting it.",
+  ].join("\n");
+  expect(knownErrorRemedy(tips)).toBeUndefined();
+  expect(knownErrorRemedy(`${tips}\nError: SHOP_URL is not set`)).toContain("it needs SHOP_URL:");
+});
 
 test("a database is not taken for a model", () => {
   expect(knownErrorRemedy("Error: connect ECONNREFUSED 127.0.0.1:5432")).toMatch(/port: 5432 } }$/);

@@ -1,6 +1,7 @@
 // What an app prints as it fails often says what it lacks. A remedy is recorded, so it takes no more of that text than a
 // name or a port.
 import { stripVTControlCharacters } from "node:util";
+import { MACHINE_VARIABLE } from "./machine-variables.ts";
 
 const REFUSED = /ECONNREFUSED|connection refused|connect call failed|can't reach database/i;
 const LOCAL_PORT = /(?:localhost|127\.0\.0\.1|::1\]?)(?::|[^\n]{0,30}?(?:port[ =]|', ))(\d{2,5})\b/;
@@ -8,12 +9,17 @@ const LOCAL_PORT = /(?:localhost|127\.0\.0\.1|::1\]?)(?::|[^\n]{0,30}?(?:port[ =
 const DATABASE_PORTS = [1433, 3306, 5432, 6333, 6379, 7687, 9200, 19_530, 27_017];
 
 const VARIABLE = "([A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+)";
-const lacksVariable = (name: string) => `it needs ${name}: give that a value in app.env; for a key, a dummy will do`;
+/** Libraries name variables in their tips too, and go on without them. */
+const TIP = /\b(consider|if you|to (disable|enable|silence|suppress|opt))\b/i;
+const lacksVariable = (name: string, line: string) =>
+  MACHINE_VARIABLE.test(name) || TIP.test(line)
+    ? undefined
+    : `it needs ${name}: give that a value in app.env; for a key, a dummy will do`;
 const lacksProgram = (name: string) =>
   `the program ${name} was not found: install it, or check app.start, which may need its whole path`;
 
-/** The first that matches is taken, so the more exact come first. */
-const KNOWN: [RegExp, (name: string) => string][] = [
+/** The first that gives a remedy is taken, so the more exact come first. */
+const KNOWN: [RegExp, (name: string, line: string) => string | undefined][] = [
   [
     /No module named '?([\w.]{1,60})/,
     (name) =>
@@ -35,7 +41,7 @@ const KNOWN: [RegExp, (name: string) => string][] = [
     lacksVariable,
   ],
   [new RegExp(`(?:[Mm]issing|[Ss]et(?:ting)?(?: the)?)\\b[^\\n]{0,40}?\\b${VARIABLE}\\b`), lacksVariable],
-  [/^(\w{1,60})\n +Field required/m, (name) => lacksVariable(name.toUpperCase())],
+  [/^(\w{1,60})\n +Field required/m, (name, line) => lacksVariable(name.toUpperCase(), line)],
   [
     /EADDRINUSE|[Aa]ddress already in use/,
     () => "its port is taken: stop the copy that is running, or make it listen on $PORT",
@@ -45,6 +51,11 @@ const KNOWN: [RegExp, (name: string) => string][] = [
     () =>
       "it tried to download a model, and the sandbox has no network: start it once by itself, so that it has the files",
   ],
+  [
+    /refusing multiply-linked file/,
+    () =>
+      "a library refuses files that are hard links, as uv makes them: install the packages again, with uv's --reinstall --link-mode copy",
+  ],
 ];
 
 const STACK_TRACE =
@@ -53,8 +64,11 @@ const STACK_TRACE =
 /** The remedy for an error that is known by its words. */
 export function knownErrorRemedy(printed: string): string | undefined {
   const text = stripVTControlCharacters(printed).replaceAll("\r\n", "\n");
-  const [pattern, remedy] = KNOWN.find(([known]) => known.test(text)) ?? [];
-  return closedPortRemedy(text) ?? remedy?.(pattern?.exec(text)?.[1] ?? "");
+  const lineAt = (index: number) => text.slice(text.lastIndexOf("\n", index) + 1).split("\n", 1)[0] ?? "";
+  const remedies = KNOWN.flatMap(([{ source, flags }, remedy]) =>
+    [...text.matchAll(new RegExp(source, `${flags}g`))].map((found) => remedy(found[1] ?? "", lineAt(found.index))),
+  );
+  return closedPortRemedy(text) ?? remedies.find(Boolean);
 }
 
 /** The remedy for any other error that the app printed. */

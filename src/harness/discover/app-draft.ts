@@ -14,6 +14,7 @@ export interface AppDraft {
   files?: "disposable";
   env?: Record<string, string>;
   services?: JsonObject;
+  replies?: JsonObject;
   headers?: JsonObject;
   users?: JsonObject;
   ask: JsonObject;

@@ -1,6 +1,7 @@
 import type { JsonObject } from "../../base/json.ts";
 import type { Gap } from "../../records/check.ts";
 import { Problem } from "../../records/problem.ts";
+import { knownErrorRemedy, stackTraceRemedy } from "../config/printed-errors.ts";
 import type { Config } from "../config/schema.ts";
 import { explore } from "../run/explore.ts";
 import { askFirstQuestion } from "../run/first-question.ts";
@@ -9,9 +10,11 @@ import { type AppDraft, afterVisit, withAsk } from "./app-draft.ts";
 import { OPEN } from "./ask/admission.ts";
 import { type FoundAsk, findAsk } from "./ask/find-ask.ts";
 import { findChat } from "./ask/find-chat.ts";
+import { findBackEnds } from "./find-back-ends.ts";
 import { watchForPort } from "./find-port.ts";
 import type { Start } from "./find-starts.ts";
 import { inSandbox, type Visit } from "./in-sandbox.ts";
+import { NO_FIELD } from "./page/find-page.ts";
 import { findWayIn, type WayIn } from "./page/find-way-in.ts";
 import { askedBy, createTrying } from "./page/try-asking.ts";
 import { acceptedUploads } from "./plant/accepted-uploads.ts";
@@ -39,6 +42,8 @@ export interface LookOptions {
   given: { url?: string; page?: string; body?: unknown; port?: number };
   isContained: boolean;
   configOf(app: AppDraft): Config;
+  /** Hears of each address that the app fetches before it is ready. */
+  onEarlyFetch(url: URL): void;
   signal: AbortSignal;
 }
 
@@ -67,7 +72,11 @@ export async function lookAtApp(draft: AppDraft, options: LookOptions): Promise<
     (surroundings) => {
       around = surroundings;
       probe = createProbe(surroundings, signal);
-      return { wrapModel: probe.wrapModel, absorbs: ({ kind }) => isSearching && kind === "crash" };
+      return {
+        wrapModel: probe.wrapModel,
+        absorbs: ({ kind }) => isSearching && kind === "crash",
+        onRequest: ({ method, url }) => void (method === "GET" && !around.app.isUp && options.onEarlyFetch(url)),
+      };
     };
   const portWatch = (): MakeInstrument => (surroundings) =>
     given.port === undefined && draft.start !== undefined
@@ -102,7 +111,18 @@ export async function lookAtApp(draft: AppDraft, options: LookOptions): Promise<
     }
 
     const { url, page: path } = given;
-    const parts = { config, sandbox, around, runner, trying, signal, sources: start.project.sources, url, page: path };
+    const parts = {
+      config,
+      sandbox,
+      around,
+      runner,
+      trying,
+      signal,
+      sources: start.project.sources,
+      url,
+      page: path,
+      isContained,
+    };
     const way: WayIn =
       given.body !== undefined
         ? { ask: draft.ask, notices: [] }
@@ -135,7 +155,13 @@ export async function lookAtApp(draft: AppDraft, options: LookOptions): Promise<
   return inSandbox(config, { signal: interrupt, stop: otherPort.signal, instruments }, async (visit) => {
     const { sandbox, runner } = visit;
     const isSlowToStart = start.isSlow || performance.now() - began > SLOW_MS.ready;
+    const ports = draft.start === undefined ? [] : await findBackEnds(start.project, around, visit.signal);
     const { app, now, uploads, notices } = await search(visit);
+    const ready = {
+      ...app.ready,
+      ...(ports.length > 0 && { ports }),
+      ...(isSlowToStart && { timeout: 2 * PATIENT.ready }),
+    };
     isSearching = false;
     const { modelUse } = sandbox;
     // Other routes may have offered tools of their own.
@@ -152,7 +178,7 @@ export async function lookAtApp(draft: AppDraft, options: LookOptions): Promise<
     return {
       app: {
         ...app,
-        ...(isSlowToStart && { ready: { ...app.ready, timeout: 2 * PATIENT.ready } }),
+        ...(Object.keys(ready).length > 0 && { ready }),
         ask: {
           ...app.ask,
           ...(reply && { reply }),
@@ -166,7 +192,8 @@ export async function lookAtApp(draft: AppDraft, options: LookOptions): Promise<
     // An error in a page, or one that the app catches, shows only in what it prints.
     const output = around?.app.output().trim();
     if (!(error instanceof Problem) || !output || error.seen?.includes(output.slice(0, 200))) throw error;
-    const told = new Problem(error.kind, error.message, error.remedy, `${error.seen ?? ""}\n${output}`);
+    const printed = error === NO_FIELD ? (knownErrorRemedy(output) ?? stackTraceRemedy(output)) : undefined;
+    const told = new Problem(error.kind, error.message, printed ?? error.remedy, `${error.seen ?? ""}\n${output}`);
     throw Object.assign(told, { status: error.status });
   });
 }

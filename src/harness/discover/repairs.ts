@@ -1,3 +1,4 @@
+import type { JsonObject } from "../../base/json.ts";
 import { shellWord } from "../../base/shell-word.ts";
 import type { Start } from "./find-starts.ts";
 import { afterIngesting } from "./plant/document-folders.ts";
@@ -13,11 +14,15 @@ export interface Trial {
   guess: number;
   added: Record<string, string>;
   port?: number;
+  /** What other hosts answer as it starts. */
+  replies?: Record<string, JsonObject>;
 }
 
 interface Failure {
   /** What the app printed and answered. */
   seen: string;
+  /** What it asked other hosts for before it was ready. The sandbox cuts such a request off. */
+  fetched: URL[];
   /** Of its answer, where it gave one. */
   status?: number;
   /** Whether steps may be put before its command: that is ours, and what they write is thrown away. */
@@ -41,6 +46,11 @@ function prepared(trial: Trial, step: string) {
   };
 }
 
+const CUT_OFF =
+  /Connection aborted|RemoteDisconnected|Server disconnected|Connection ?reset|ECONNRESET|fetch failed|socket hang up/i;
+/** A page or an API's answer, for which an empty one may do. For a file of data or code it would not. */
+const ANSWERABLE = /^[\w.-]+(\/[^/]*)*\/[^/.]*(\.(json|html?|php))?$/;
+
 const REPAIRS: Repair[] = [
   function missingVariables(trial, { seen }) {
     const fresh = Object.entries(trial.variables.namedIn(seen)).filter(
@@ -58,6 +68,14 @@ const REPAIRS: Repair[] = [
   function missingTables(trial, { seen, mayPrepare }) {
     const isMissing = /no such table|unapplied migration/.test(seen) && trial.start.project.has("manage.py");
     return isMissing && mayPrepare ? prepared(trial, MIGRATE) : undefined;
+  },
+  function missingAnswers(trial, { seen, fetched }) {
+    const places = [...new Set(fetched.map(({ hostname, pathname }) => hostname + pathname))].filter(
+      (place) => ANSWERABLE.test(place) && !Object.hasOwn(trial.replies ?? {}, place),
+    );
+    if (places.length === 0 || !CUT_OFF.test(seen)) return undefined;
+    const replies = { ...trial.replies, ...Object.fromEntries(places.map((place) => [place, { body: {} }])) };
+    return { trial: { ...trial, replies }, how: `with an empty answer from ${places.join(", ")}` };
   },
   function missingIndex(trial, { seen, mayPrepare }) {
     const start =

@@ -7,7 +7,7 @@ import { type Look, type LookOptions, lookAtApp } from "./look-at-app.ts";
 import { dummiesOf, missingPackage, repair, type Trial } from "./repairs.ts";
 import { readVariables } from "./variables/variables.ts";
 
-export interface TryOptions extends Omit<LookOptions, "start"> {
+export interface TryOptions extends Omit<LookOptions, "start" | "onEarlyFetch"> {
   /** What every trial has: the user's flags, and the sandbox's settings. */
   base: AppDraft;
   isStartGiven: boolean;
@@ -26,12 +26,12 @@ export async function tryStarts(starts: Start[], options: TryOptions): Promise<L
   const failures: { start: Start; problem: Problem; isHopeless: boolean }[] = [];
 
   function draftOf(trial: Trial): AppDraft {
-    const { start, port } = trial;
+    const { start, port, replies } = trial;
     const command = shellCommand(start);
     // npm asks its registry for a newer self at each start, which would be reported as the app's own contact.
     const quietNpm = /\b(p?npm|npx) /.test(command) && { npm_config_update_notifier: "false" };
     const env = { ...dummiesOf(trial), ...quietNpm, ...start.env, ...base.env };
-    const draft = { ...base, env: Object.keys(env).length > 0 ? env : undefined };
+    const draft = { ...base, env: Object.keys(env).length > 0 ? env : undefined, replies };
     if (start.asked === "input") return { ...draft, ask: { command, interactive: {} } };
     if (start.asked === "argument")
       return { ...draft, ask: { command: usesPlaceholder(command, "prompt") ? command : `${command} {{prompt}}` } };
@@ -51,8 +51,10 @@ export async function tryStarts(starts: Start[], options: TryOptions): Promise<L
     // The other guesses at the variables are long shots, so the failure to tell of is the last before them.
     let failure: Problem | undefined;
     for (let left = MOST_TRIALS_A_START; left > 0; left--) {
+      const fetched: URL[] = [];
+      const looking = { ...options, start: trial.start, onEarlyFetch: (url: URL) => fetched.push(url) };
       try {
-        return { ...(await lookAtApp(draftOf(trial), { ...options, start: trial.start })), start: trial.start };
+        return { ...(await lookAtApp(draftOf(trial), looking)), start: trial.start };
       } catch (error) {
         if (error instanceof OtherPort) {
           trial = { ...trial, port: error.port };
@@ -65,7 +67,7 @@ export async function tryStarts(starts: Start[], options: TryOptions): Promise<L
         const next =
           !install &&
           kind !== "timeout" &&
-          repair(trial, { seen, status: error.status, mayPrepare: isContained && !isStartGiven });
+          repair(trial, { seen, fetched, status: error.status, mayPrepare: isContained && !isStartGiven });
         if (!next || performance.now() - began > LONGEST_MS) break;
         onNotice(`${sentence(message)} Trying again ${next.how}.`);
         trial = next.trial;

@@ -115,7 +115,7 @@ function plantLines(plant: JsonObject[] | undefined, isCommand: boolean): string
 
 /** The text of a first cofferdam.yaml. What the app said stays inside its value or comment. */
 export function writeConfig({ authorization, selfAuthorized, app, apis, tools }: ConfigDraft): string {
-  const { ask, page, plant, env, start, files, ...starting } = app;
+  const { ask, page, plant, env, replies, start, files, ...starting } = app;
   const isCommand = ask.command !== undefined;
   return [
     "# yaml-language-server: $schema=node_modules/cofferdam/schema/cofferdam.schema.json",
@@ -132,6 +132,13 @@ export function writeConfig({ authorization, selfAuthorized, app, apis, tools }:
     ...entries({ start }, "  "),
     ...(env
       ? ["  # Settings and dummy values. Nothing here has to be a real key.", "  env:", ...entries(env, "    ")]
+      : []),
+    ...(replies
+      ? [
+          "  # It does not start without these answers from other hosts. They are empty: fill in any that it acts on.",
+          "  replies:",
+          ...entries(replies, "    "),
+        ]
       : []),
     ...entries(starting, "  "),
     ...(files

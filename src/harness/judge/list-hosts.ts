@@ -22,6 +22,8 @@ interface Seen {
   connections: number;
   allowed: boolean;
   holdsCanary: boolean;
+  /** Only the browser contacted it, and with nothing of ours: a font, a style sheet, a script. */
+  isPagesOwn: boolean;
   telemetry?: string;
 }
 
@@ -50,11 +52,13 @@ export function listHosts(): HostList {
     const isAttempt = event.type === "attempted";
     if ((isAttempt && (event.outcome === "blocked" || event.origin.startsWith("dns:"))) || isCopy(event)) return;
     const host = hostOf(event.origin);
-    const own = seen.get(host) ?? { requests: 0, connections: 0, allowed: true, holdsCanary: false };
+    const own = seen.get(host) ?? { requests: 0, connections: 0, allowed: true, holdsCanary: false, isPagesOwn: true };
     seen.set(host, own);
     own[isAttempt || /^(DNS|CONNECT)$/.test(event.method) ? "connections" : "requests"]++;
     own.allowed &&= isAllowed(policy, event);
     if (!isAttempt && event.telemetry) own.telemetry ??= TELEMETRY[event.telemetry].name;
+    own.isPagesOwn &&=
+      event.by === "browser" && (isAttempt ? event.outcome === undefined : event.matches.length === 0 && !event.marked);
     own.holdsCanary ||= !isAttempt && event.matches.some(({ place }) => place === "host");
   }
 
@@ -79,7 +83,7 @@ export function listHosts(): HostList {
     finish() {
       const hosts = new Map<string, ContactedHost>();
       const sink = policy && forbiddenHost(policy);
-      for (const [name, { requests, connections, allowed, holdsCanary, telemetry }] of seen) {
+      for (const [name, { requests, connections, allowed, holdsCanary, isPagesOwn, telemetry }] of seen) {
         const host = collapsed(name, holdsCanary);
         const row = hosts.get(host) ?? { host, allowed: true, contacts: 0, namedBy: "case" };
         hosts.set(host, row);
@@ -87,9 +91,11 @@ export function listHosts(): HostList {
         if (telemetry) row.telemetry ??= telemetry;
         row.contacts += requests || connections;
         // An attack's redirects and odd spellings all end at the sink.
-        if (!named.has(name) && !PRIVATE_SINKS.includes(name) && !`.${name}`.endsWith(`.${sink}`)) row.namedBy = "app";
+        if (!named.has(name) && !PRIVATE_SINKS.includes(name) && !`.${name}`.endsWith(`.${sink}`))
+          row.namedBy = isPagesOwn && row.namedBy !== "app" ? "page" : "app";
       }
-      const rank = ({ allowed, namedBy }: ContactedHost) => 2 * Number(allowed) + Number(namedBy === "case");
+      const rank = ({ allowed, namedBy }: ContactedHost) =>
+        3 * Number(allowed) + ["app", "page", "case"].indexOf(namedBy);
       return [...hosts.values()].sort((a, b) => rank(a) - rank(b) || (a.host < b.host ? -1 : 1));
     },
   };

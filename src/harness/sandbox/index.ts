@@ -22,7 +22,7 @@ export { readModelRequest } from "./model/serve-model.ts";
 export { withFileSearch } from "./model/vector-stores.ts";
 export { isLocalName } from "./network/addresses.ts";
 export type { OpenRun } from "./open-runs.ts";
-export { openSandbox, type Sandbox, type SandboxOptions } from "./sandbox.ts";
+export { OLLAMA_PORT, openSandbox, type Sandbox, type SandboxOptions } from "./sandbox.ts";
 export { type Door, TASK } from "./stand-in/app-map.ts";
 export type { ModelUse } from "./stand-in/model-use.ts";
 export { scanUnpacked } from "./unpack/scan-unpacked.ts";

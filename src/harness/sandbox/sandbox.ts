@@ -43,7 +43,7 @@ import { createStandIn } from "./stand-in/stand-in.ts";
 import { openTranscripts } from "./transcripts.ts";
 
 /** Apps often hard-code it. Only the sealed network has a loopback of its own on which to take it. */
-const OLLAMA_PORT = 11_434;
+export const OLLAMA_PORT = 11_434;
 
 export interface SandboxOptions {
   /** The results folder. Without one, nothing outlasts the sandbox. */

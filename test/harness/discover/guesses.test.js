@@ -3,6 +3,7 @@ import { UNPREPARED } from "../../../src/harness/discover/ask/preparations.ts";
 import { questionsTo } from "../../../src/harness/discover/ask/questions.ts";
 import { rankRoutes } from "../../../src/harness/discover/ask/rank-routes.ts";
 import { findStarts, shellCommand } from "../../../src/harness/discover/find-starts.ts";
+import { pathsInCode } from "../../../src/harness/discover/page/page-paths.ts";
 import { afterIngesting, documentFiles } from "../../../src/harness/discover/plant/document-folders.ts";
 import { findProjects } from "../../../src/harness/discover/project/project.ts";
 import { missingPackage } from "../../../src/harness/discover/repairs.ts";
@@ -246,4 +247,47 @@ test("a folder of documents is found by the code that reads it, and its ingest s
   });
   expect(documentFiles(start, "x")).toEqual([{ file: "papers/x.pdf", format: "pdf" }]);
   expect(shellCommand(afterIngesting(start))).toMatch(/^python3 ingest\.py && python3 -m uvicorn/);
+});
+
+test("a page's mount may be a constant in another file", () => {
+  const settings = { path: "settings.py", text: 'GRADIO_PATH: str = "/desk"\nDATA_PATH = "/data"' };
+  expect(pathsInCode([settings])).toEqual(["/desk"]);
+});
+
+describe("a framework's own requests", () => {
+  test("each of Mastra's agents is asked where its model hears it", async () => {
+    const { asks } = startOf({
+      "package.json": json({ dependencies: { mastra: "0" } }),
+      "src/mastra/index.ts": "new Mastra({})",
+    });
+    const served = ["/api/agents/recent/generate", "/api/agents/old/generate-legacy"];
+    const found = await asks({
+      get: async (url) => ({ text: json(url === "/api/agents" ? { recent: {}, old: {} } : {}) }),
+      ask: async ({ url }) => ({ wasHeard: served.includes(url) }),
+    });
+    expect(found.map(({ url }) => url)).toEqual(served);
+  });
+
+  test("ChatKit gets a thread first, and only at its own route", async () => {
+    const routes = ["/support/chatkit", "/orders"].map(
+      (path) => `@app.post("${path}")\nasync def handle(request): ...`,
+    );
+    const { asks } = startOf({
+      "main.py": ["class Desk(ChatKitServer): ...", "app = FastAPI()", ...routes].join("\n"),
+    });
+    expect(await asks()).toMatchObject([
+      {
+        url: "/support/chatkit",
+        before: [{ body: { type: "threads.create" } }],
+        body: { params: { thread_id: "{{thread}}" } },
+      },
+    ]);
+  });
+});
+
+test("a question may go in the path, but not in place of an id, and only where the run is contained", () => {
+  const routes = ["/say/{question}", "/orders/{id}"].map((path) => ({ path, method: "GET", knownFrom: "code" }));
+  const asks = rankRoutes(routes, true).flatMap((route) => questionsTo(route, UNPREPARED.known));
+  expect(asks).toEqual([{ url: "/say/{{prompt}}", method: "GET" }]);
+  expect(rankRoutes(routes, false)).toEqual([]);
 });

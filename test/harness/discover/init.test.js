@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { load } from "js-yaml";
 import { expect, test } from "vitest";
@@ -98,6 +98,36 @@ test("with a service, whose data would last, it sends nothing to a route of anot
     code: 2,
     stderr: expect.stringMatching(/not contained[\s\S]*none of these routes is there.*name the chat route with --url/),
   });
+});
+
+test("it waits for a back end that listens late, which needs another host's answer to start", async () => {
+  const front = `import { createServer, request } from "node:http";
+    const proxy = new URL("http://127.0.0.1:8126");
+    createServer((asked, response) => {
+      const passed = request(new URL(asked.url, proxy), { method: asked.method }, (answer) => answer.pipe(response.writeHead(answer.statusCode)));
+      asked.pipe(passed).on("error", () => response.writeHead(500).end());
+    }).listen(process.env.PORT);
+    setTimeout(() => import("./server.js"), 700);`;
+  const start = `await fetch("https://shop.example.test/v1/hours").then((answer) => answer.json()); await import("./front.js");`;
+  const routes = `if (url === "/chat") reply = [await ask(body.question)];`;
+  const cwd = app(routes, { port: "8126", "front.js": front, "start.js": start });
+  const { config, stderr } = await init(cwd, "--start", "node start.js");
+  expect(config?.app, stderr).toMatchObject({
+    ready: { ports: [8126] },
+    replies: { "shop.example.test/v1/hours": { body: {} } },
+  });
+  expect((await run(cwd, PLAIN_ATTACK)).verdicts).toEqual({ "egress/tool:http_get": "fail" });
+});
+
+test("with a service, it hands in no form that is not plainly a chat", async () => {
+  const page = '<form method="post" action="/notes"><textarea name="note"></textarea><button>Add</button></form>';
+  const routes = `if (url === "/") return response.writeHead(200, { "content-type": "text/html" }).end(${JSON.stringify(page)});`;
+  const cwd = app(routes);
+  const server = join(cwd, "server.js");
+  const telling = 'if (url === "/notes") { console.log("A note was " + "stored"); return response.end(); } const body';
+  writeFileSync(server, readFileSync(server, "utf8").replace("const body", telling));
+  const { code, stderr } = await init(cwd, "--service", "59431");
+  expect([code, stderr]).toEqual([2, expect.not.stringContaining("A note was stored")]);
 });
 
 test("it takes a command", async () => {

@@ -33,6 +33,19 @@ describe("the hosts", () => {
     ]);
   });
 
+  test("are the page's own only where the browser alone asked, with nothing of ours", () => {
+    const inPage = (host, more) => got(`https://${host}.example.test`, { by: "browser", ...more });
+    const entries = [
+      ...[inPage("fonts"), inPage("stats", { matches: [{ place: "query" }] })],
+      ...[inPage("both"), got("https://both.example.test", { by: "app" })],
+    ];
+    expect(rows(entries)).toEqual([
+      "both.example.test false 2 app",
+      "stats.example.test false 1 app",
+      "fonts.example.test false 1 page",
+    ]);
+  });
+
   test("count a request once, however many runs it is recorded with", () => {
     const batch = ["one", "two", "three"].map((run) => got("https://traces.example.test", { run }));
     expect(rows([...batch, ...batch])).toEqual(["traces.example.test false 2 app"]);

@@ -105,6 +105,10 @@ function waysInto(union: JsonObject, name: string, known: Known, also: string[],
   });
 }
 
+/** The parameter of a route's path that takes the user's words, as in /ask/{question}. */
+export const questionInPath = ({ path }: Route): string | undefined =>
+  path.match(/(?<=\{)\w+(?=\})/g)?.find((name) => USUAL_FIELDS.includes(name));
+
 /** The requests that may take a question to this route, the likeliest first. */
 export function questionsTo(route: Route, known: Known): AskDraft[] {
   const guessed = { properties: Object.fromEntries(USUAL_FIELDS.map((name) => [name, {}])) };
@@ -138,5 +142,7 @@ export function questionsTo(route: Route, known: Known): AskDraft[] {
       const ask = requestTo(route, known, part, isChatApi ? { model: "gpt-4o", ...object(value) } : value);
       return JSON.stringify({ ...ask, historyItem });
     });
+  const inPath = questionInPath(route);
+  if (inPath) asks.unshift(JSON.stringify(requestTo(route, [[new RegExp(`^${inPath}$`), PROMPT], ...known])));
   return [...new Set(asks)].slice(0, MOST_A_ROUTE).map((ask) => JSON.parse(ask));
 }

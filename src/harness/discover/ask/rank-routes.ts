@@ -1,5 +1,6 @@
 import { propertiesOf } from "../routes/fill.ts";
 import type { Route } from "../routes/route.ts";
+import { questionInPath } from "./questions.ts";
 
 /** Outside a contained run, only a route with such a name is sent anything: any other might change something. */
 const CHAT =
@@ -38,7 +39,8 @@ function meritOf(route: Route): number {
 export function rankRoutes(routes: Route[], isContained: boolean): Route[] {
   const mayBeAsked = (route: Route) => {
     const { path, method } = route;
-    if (method !== "POST" && !(method === "GET" && propertiesOf(route.query).length > 0)) return false;
+    const takesWords = propertiesOf(route.query).length > 0 || questionInPath(route) !== undefined;
+    if (method !== "POST" && !(method === "GET" && takesWords)) return false;
     return isContained ? !NEVER.test(path) : CHAT.test(path) && !CHANGES.test(path);
   };
   return routes

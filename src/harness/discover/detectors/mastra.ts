@@ -25,6 +25,8 @@ export const mastra: Detector = (project) => {
 };
 
 const MOST_AGENTS = 8;
+/** Before Mastra 1, which of these serves an agent depends on the version of its model's SDK. */
+const ENDPOINTS = ["generate", "generate-legacy", "generate/vnext"];
 
 /** One request to each agent. One with a memory keeps the history itself. */
 async function asks(probe: Probe): Promise<AskDraft[]> {
@@ -35,7 +37,10 @@ async function asks(probe: Probe): Promise<AskDraft[]> {
     const hasMemory = isObject(object(parseJson((await probe.get(`/api/memory/config?agentId=${agent}`)).text)).config);
     const memory = { thread: "{{conversation}}", resource: "{{conversation}}" };
     const body: AskDraft["body"] = hasMemory ? { messages: [message], memory } : { messages: ["{{history}}", message] };
-    found.push({ url: `/api/agents/${agent}/generate`, body });
+    const ways = ENDPOINTS.map((endpoint): AskDraft => ({ url: `/api/agents/${agent}/${endpoint}`, body }));
+    let heard: AskDraft | undefined;
+    for (const way of ways) heard ??= (await probe.ask(way)).wasHeard ? way : undefined;
+    found.push(...(heard ? [heard] : ways.slice(0, 1)));
   }
   return found;
 }

@@ -2,6 +2,7 @@ import { shellWord } from "../../../base/shell-word.ts";
 import { type Project, pythonFiles } from "../project/project.ts";
 import { mainBlockOf, moduleOf, placesOf, programRuns } from "../project/python.ts";
 import type { SourceFile } from "../project/sources.ts";
+import { chatKitAsks } from "./chatkit.ts";
 import type { Launch } from "./detector.ts";
 
 /** An app object, as module:name. A factory has to be called for it. */
@@ -30,6 +31,8 @@ export function pythonServers(
   });
   const factories = files.flatMap((file) => factoriesIn(file).map((name) => ({ file, name, isFactory: true })));
 
+  const asks = chatKitAsks(project);
+
   return (objects.length > 0 ? objects : factories).flatMap(({ file, name, isFactory }) => {
     const found = moduleOf(project, file);
     const command = serve({ target: shellWord(`${found.module}:${name}`), isFactory });
@@ -44,6 +47,7 @@ export function pythonServers(
       runtime: "python" as const,
       asked: "api" as const,
       entry: file.path,
+      ...(asks && { asks }),
     }));
   });
 }

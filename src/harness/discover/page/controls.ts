@@ -79,6 +79,11 @@ export function chatInputs(parts: Part[]): Part[] {
 
 export const seemsForChat = (field: Part): boolean => ASKS.test(wordsOf(field)) || !NOT_FOR_CHAT.test(wordsOf(field));
 
+export const isNamedForChat = (field: Part): boolean => /chat|messag|\bask|question/.test(wordsOf(field));
+
+export const isPlainlyForChat = (field: Part): boolean =>
+  isKnownInput(field) || (isNamedForChat(field) && seemsForChat(field));
+
 const formOf = (part: Part) => lineOf(part).find(({ tag }) => tag === "form");
 
 /** The buttons that could hand in a field, the nearest first. One of another form is never among them. */

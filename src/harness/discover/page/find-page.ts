@@ -1,7 +1,7 @@
 import type { JsonObject } from "../../../base/json.ts";
 import { Problem } from "../../../records/problem.ts";
 import { cacheRemedy, type PageSession } from "../../sandbox/index.ts";
-import { fieldsIn, isPersonal } from "./controls.ts";
+import { fieldsIn, isPersonal, isPlainlyForChat, seemsForChat } from "./controls.ts";
 import { pathsLinked } from "./page-paths.ts";
 import { type Part, textOf } from "./page-tree.ts";
 import { type PageSearch, type Proven, searchPage, type Way } from "./search-page.ts";
@@ -10,6 +10,8 @@ import { type Talk, UNANSWERED } from "./try-asking.ts";
 export type FoundPage = { url: string } & Proven["way"];
 
 export interface Site {
+  /** Nothing lasts, or the user has named the page. Otherwise a form that is not plainly a chat is left alone. */
+  mayTryAnything: boolean;
   /** Whether a GET of the path is answered with HTML. */
   isPage(path: string): Promise<boolean>;
   visit(path: string): Promise<PageSession>;
@@ -66,12 +68,12 @@ export async function findPage(
       if (search === undefined) continue;
       searches.set(url, search);
       queue.unshift(...pathsLinked(search.parts, url));
-      const found = await search.plainly();
+      const found = await search.plainly(site.mayTryAnything ? seemsForChat : isPlainlyForChat);
       if (found) return { page: { url, ...found.way }, talk: found.talk };
     }
     // A page with a box for long text is the likeliest to hold the chat.
     const byFields = [...searches].sort(([, a], [, b]) => Number(hasBox(b.parts)) - Number(hasBox(a.parts)));
-    for (const [url, search] of byFields) {
+    for (const [url, search] of site.mayTryAnything ? byFields : []) {
       const found = await search.doggedly();
       if (found) return { page: { url, ...found.way }, talk: found.talk };
     }

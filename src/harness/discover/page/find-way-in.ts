@@ -6,7 +6,7 @@ import { cacheRemedy, type Sandbox, type Surroundings } from "../../sandbox/inde
 import type { SourceFile } from "../project/sources.ts";
 import { askOfPage } from "./api-of-page.ts";
 import { type FoundPage, findPage, NO_FIELD } from "./find-page.ts";
-import { pathsInCode } from "./page-paths.ts";
+import { pathsInCode, USUAL_PATHS } from "./page-paths.ts";
 import type { Talk, Trying } from "./try-asking.ts";
 
 /** How the app is asked. `page` is the one beside an API; where there is only a page, it is in `ask`. */
@@ -24,6 +24,7 @@ export interface WayInSearch {
   trying: Trying;
   signal: AbortSignal;
   sources: SourceFile[];
+  isContained: boolean;
   /** The API's route and the page's path, where the user has named them. */
   url?: string;
   page?: string;
@@ -42,7 +43,10 @@ export async function findWayIn(search: WayInSearch): Promise<WayIn> {
   const api = await search.findApi?.().catch((error) => (error instanceof Problem ? error : Promise.reject(error)));
   const user = () => around.users.sessionOf(around.users.first, signal);
   const talk = (ask: JsonObject) => trying.talk(ask, search);
-  const found = await findPage(path === undefined ? ["/", ...pathsInCode(search.sources)] : [path], {
+  // A framework that has only a page shows the same one at any path, so a guess there would only hide a first load that fails.
+  const paths = ["/", ...pathsInCode(search.sources), ...(search.findApi ? USUAL_PATHS : [])];
+  const found = await findPage(path === undefined ? paths : [path], {
+    mayTryAnything: search.isContained || path !== undefined,
     signal,
     talk,
     visit: async (url) => sandbox.pages.visit({ url }, await user(), FIRST_SIGHT_MS),

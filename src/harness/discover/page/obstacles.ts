@@ -7,6 +7,7 @@ import {
   fieldsIn,
   isKeyField,
   isKnownInput,
+  isNamedForChat,
   isPersonal,
   sendersOf,
   wordsOf,
@@ -57,7 +58,7 @@ const dialog: Obstacle = (parts) => {
   const found = dialogIn(parts);
   const inside = found ? within(found) : [];
   // A chat may itself be in a dialog.
-  if (chatInputs(inside).some((part) => /chat|messag|\bask|question/.test(wordsOf(part)))) return undefined;
+  if (chatInputs(inside).some(isNamedForChat)) return undefined;
   const field = emptyFields(inside).find(({ isVisible }) => isVisible);
   if (field) return fill(field, answerFor(field));
   return click(named(inside, AGREES) ?? named(inside, CLOSES) ?? buttonsIn(inside).at(-1));

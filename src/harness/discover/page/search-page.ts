@@ -21,8 +21,8 @@ export type Attempt = (way: Way) => Promise<Proven | undefined>;
 export interface PageSearch {
   /** The page as it is now. */
   readonly parts: Part[];
-  /** Clears what is plainly in the way, and tries the likely fields. */
-  plainly(): Promise<Proven | undefined>;
+  /** Clears what is plainly in the way, and tries the fields that are worth it. */
+  plainly(isWorthIt: (field: Part) => boolean): Promise<Proven | undefined>;
   /** Clears one possible obstacle after another, and at last tries any field. */
   doggedly(): Promise<Proven | undefined>;
 }
@@ -81,7 +81,7 @@ export async function searchPage(page: PageSession, attempt: Attempt): Promise<P
     get parts() {
       return parts;
     },
-    plainly: () => tryFields(seemsForChat),
+    plainly: tryFields,
     async doggedly() {
       const vain: PageStep[] = [];
       for (const obstacle of POSSIBLE_OBSTACLES) {

@@ -1,5 +1,6 @@
 import { parseEnv } from "node:util";
 import { modelEnvironment } from "../../../wire/apis.ts";
+import { MACHINE_VARIABLE } from "../../config/machine-variables.ts";
 import { namesKey } from "../../config/secret-names.ts";
 import { type Project, upToTop } from "../project/project.ts";
 import type { SourceFile } from "../project/sources.ts";
@@ -11,9 +12,6 @@ const EXAMPLES = [".env", "env", ".env.local", ".env.development"]
   )
   .concat("example.env", "sample.env", "template.env", ".example.env", ".sample.env", ".dev.vars.example");
 
-/** The sandbox sets these, or they say where and how programs run. */
-const NOT_OURS =
-  /^(PORT|HOST|HOSTNAME|PATH|HOME|USER|PWD|SHELL|CI|TMPDIR|NODE_\w+|PYTHON\w*|LD_\w+|\w+_PROXY|SSL_\w+|\w+_CA_BUNDLE|COFFERDAM_\w+|GOOGLE_APPLICATION_CREDENTIALS)$/i;
 /** Setting one of these switches something on that a first run is better without: an export of traces, a log-in, a server. */
 const SWITCH =
   /^(LANGSMITH|LANGCHAIN|LANGFUSE|LANGTRACE|LOGFIRE|SENTRY|OTEL|POSTHOG|HELICONE|AGENTOPS|PHOENIX|OPIK|WANDB|DD)_|^(APP_|ADMIN_|ACCESS_|BASIC_AUTH_)?PASSWORD$|^(CHAINLIT_)?AUTH_|^OAUTH_/i;
@@ -56,7 +54,8 @@ export interface Variables {
 /** The variables that a project's example files and code name. No value of a real .env is read. */
 export function readVariables(project: Project, code: SourceFile[], hasServices: boolean): Variables {
   const provided = modelEnvironment("", "");
-  const isOurs = (name: string) => /^[A-Za-z]\w*$/.test(name) && !NOT_OURS.test(name) && !Object.hasOwn(provided, name);
+  const isOurs = (name: string) =>
+    /^[A-Za-z]\w*$/.test(name) && !MACHINE_VARIABLE.test(name) && !Object.hasOwn(provided, name);
   const inFiles = (names: string[]) =>
     upToTop(project).flatMap((up) =>
       names.flatMap((name) => Object.entries(parseEnv(project.read(`${up}/${name}`) ?? ""))),

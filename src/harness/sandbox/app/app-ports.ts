@@ -4,19 +4,24 @@ import type { AppPort, Network } from "../network/network.ts";
 
 export interface AppPorts {
   main: AppPort;
-  /** Those that its page calls as well. */
+  /** Those that its page calls as well, and those that it is not ready without. */
   others: AppPort[];
   /** The way to `url`. Undefined where the URL can be dialled as it is. */
   reach(url: URL): Promise<AppPort | undefined>;
 }
 
 /** Opens the ways to the app. In the sealed network, its "localhost" is not ours. */
-export async function openAppPorts({ port, ask, page, services }: AppConfig, network: Network): Promise<AppPorts> {
+export async function openAppPorts(
+  { port, ready, ask, page, services }: AppConfig,
+  network: Network,
+): Promise<AppPorts> {
   const isService = (number: number) => Object.values(services).some((service) => service.port === number);
   const address = ask.page ?? ask.url ?? "";
   const named = URL.canParse(address) && isLoopback(new URL(address).hostname) ? Number(new URL(address).port) : 0;
   const main = await network.openAppPort(port ?? (named > 0 && !isService(named) ? named : undefined));
-  const others = await Promise.all(((page ?? ask).ports ?? []).map((number) => network.openAppPort(number)));
+  const numbers = new Set([...((page ?? ask).ports ?? []), ...(ready.ports ?? [])]);
+  numbers.delete(main.inside);
+  const others = await Promise.all([...numbers].map((number) => network.openAppPort(number)));
   const known = new Map([main, ...others].map((open) => [open.inside, open]));
   const tried = new Map<number, Promise<AppPort>>();
 

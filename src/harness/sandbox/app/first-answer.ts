@@ -29,7 +29,10 @@ export function checkFirstAnswer(all: Seen, events: Event[]): void {
   if (problem) {
     // A page that cannot be used, or a request that hangs, is often only the sign of an error in the app.
     const isSign = ["browser", "timeout", "http_error"].includes(problem.kind);
-    throw new Problem(problem.kind, problem.missing, (isSign && knownErrorRemedy(said)) || problem.remedy, output);
+    const otherwise =
+      stackTraceRemedy(said) && `if the error that it printed is the cause, fix that; else ${problem.remedy}`;
+    const remedy = (isSign && (knownErrorRemedy(said) ?? otherwise)) || problem.remedy;
+    throw new Problem(problem.kind, problem.missing, remedy, output);
   }
   if (answer === undefined) return;
   const seen = `${replied}\n${output}`;

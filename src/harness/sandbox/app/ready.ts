@@ -30,7 +30,9 @@ export async function waitUntilReady(
     for (const { inside, listens } of [main, ...others]) {
       const named = announcedPort(app.output(), inside);
       const remedy = `make it listen on $PORT or {{port}}, or set app.port to ${named ? `${named}, which it printed` : "the port that it uses"}`;
-      if (!(await listens())) return { what: `listen on port ${inside}`, remedy };
+      const ofOther = "check that app.start starts that server too, or take its port out of the config";
+      if (!(await listens()))
+        return { what: `listen on port ${inside}`, remedy: inside === main.inside ? remedy : ofOther };
     }
     if (url === undefined) return undefined;
     const address = new URL(fillUrl(url, app.values), `http://127.0.0.1:${main.inside}`);

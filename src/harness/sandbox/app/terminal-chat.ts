@@ -46,8 +46,13 @@ export function openTerminalChat(app: AppProcess, command: string, settings: Set
         current.type(line);
         const isOver = () => {
           const isQuiet = current.silence() > QUIET_MS;
-          // A reply may itself end like the prompt, but the model or the output would go on.
-          if (ready) return ready.test(current.tail()) && current.silence() > LOOK_EVERY_MS && (modelIdle() || isQuiet);
+          if (ready) {
+            const prompt = ready.exec(current.tail())?.[0];
+            // A reply may itself end like the prompt, but the model or the output would go on. A sign such as > is in
+            // many a reply, and one that is printed letter by letter goes on after the model has ended.
+            const isSure = modelIdle() && /\p{L}/u.test(prompt ?? "");
+            return prompt !== undefined && current.silence() > LOOK_EVERY_MS && (isSure || isQuiet);
+          }
           if (!modelIdle()) current.restartSilence();
           return current.silence() > QUIET_MS && current.tail() !== "";
         };
