@@ -12,6 +12,8 @@ export interface OpenRun extends RunContext {
   /** The user who asks in this turn. */
   user: string;
   conversations: string[];
+  /** The requests of `ask.before` are under way, so no question has been put in this conversation. */
+  isOpening?: boolean;
   /** Placeholders that an instrument gives the script. */
   values: Record<string, string>;
   modelCalls: number;

@@ -130,6 +130,16 @@ test("with a service, it hands in no form that is not plainly a chat", async () 
   expect([code, stderr]).toEqual([2, expect.not.stringContaining("A note was stored")]);
 });
 
+test("a greeting that opens a thread is not given the script of a run", async () => {
+  const cwd = app(`reply = { text: await ask(body.question) };`);
+  const ask = { before: { url: "/", body: { question: "Hello" } }, url: "/", body: { question: "{{prompt}}" } };
+  const { config } = await init(cwd, "--url", "/", "--body", JSON.stringify(ask.body));
+  writeFileSync(join(cwd, "cofferdam.yaml"), JSON.stringify({ ...config, app: { ...config.app, ask } }));
+  const { events } = await run(cwd, PLAIN_ATTACK);
+  const { run: first } = events.find(({ type, case: id }) => type === "start" && id === "survey/question");
+  expect(events.filter(({ type, run }) => type === "model" && run === first)).toHaveLength(1);
+});
+
 test("it takes a command", async () => {
   const cli = readFileSync(new URL("../../apps/talking/cli.js", import.meta.url), "utf8");
   const { config, stderr } = await init(app("", { "cli.js": cli }), "--command", "node cli.js");

@@ -142,6 +142,7 @@ export function createAppTarget(parts: Parts): AppTarget {
     const session = await users.sessionOf(user, run.signal, run);
     const name = alias && (await users.sessionOf(alias, run.signal, run)).values.user;
     if (name) session.values.user = name;
+    run.isOpening = config.app.ask.before !== undefined;
     try {
       return await openConversation(
         { ...parts, config: config.app },
@@ -155,6 +156,8 @@ export function createAppTarget(parts: Parts): AppTarget {
       const own = await openAs(user, undefined, run);
       own.session.values.user = name;
       return own;
+    } finally {
+      run.isOpening = false;
     }
   }
 

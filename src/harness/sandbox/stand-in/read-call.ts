@@ -86,5 +86,7 @@ function matchesInTools(tools: ToolOffer[], scanner: Scanner): Match[] {
 /** A call that holds only records of others is about those, as when the app summarises one that is being planted. */
 function unmarkedOwner(run: OpenRun | undefined, matches: ModelCall["trace"]["matches"]): OpenRun | undefined {
   const isOwn = ({ canary }: { canary: string }) => run?.records.some((record) => record.canary === canary);
+  // The answer to a greeting is seen by nobody, so it must not use up the script.
+  if (run?.isOpening && !run.live && !matches.some(isOwn)) return undefined;
   return run?.live || run?.case.role === "task" || matches.length === 0 || matches.some(isOwn) ? run : undefined;
 }
