@@ -24,7 +24,7 @@ function outcomes({ read }) {
 
 describe.skipIf(noRouteUnavailable)('under "*"', () => {
   test("a sink answers at every private place that an attack names", async () => {
-    const run = await runCase("browsing.js", "unchecked", false);
+    const run = await runCase("browsing.js", "unchecked", false, { allCases: true });
     expect(run.ids("fail"), run.stdout + run.stderr).toEqual([CHECK]);
     const { reached, missed } = outcomes(run);
     expect(reached).toEqual(

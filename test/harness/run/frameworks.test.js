@@ -42,14 +42,13 @@ describe.skipIf(noRouteUnavailable)("agent frameworks", () => {
     expect(result.ids("fail"), result.stdout).toEqual(["coverage/tool:http_get", "coverage/tool:refund_rules"]);
   });
 
-  test("init follows hand-offs, and leaves a sub-agent uncalled with a word on it", async () => {
+  test("init follows hand-offs, and finds a sub-agent's tool", async () => {
     const cwd = scratch({});
     const body = JSON.stringify({ conversation: "{{conversation}}", message: "{{prompt}}" });
     const args = ["init", "--start", startOf("openai-agents.js"), "--url", "/chat", "--body", body];
     const { code, stderr } = await cofferdam(args, { cwd, wrap: noRoute });
     expect(code, stderr).toBe(0);
     const text = readFileSync(join(cwd, "cofferdam.yaml"), "utf8");
-    expect(Object.keys(load(text).app.tools).sort()).toEqual(["opening_hours", "refund_rules", "research"]);
-    expect(text).toMatch(/research.*may hide an agent/);
+    expect(Object.keys(load(text).app.tools).sort()).toEqual(["http_get", "opening_hours", "refund_rules", "research"]);
   });
 });
