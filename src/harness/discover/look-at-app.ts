@@ -192,8 +192,10 @@ export async function lookAtApp(draft: AppDraft, options: LookOptions): Promise<
     // An error in a page, or one that the app catches, shows only in what it prints.
     const output = around?.app.output().trim();
     if (!(error instanceof Problem) || !output || error.seen?.includes(output.slice(0, 200))) throw error;
+    // Only the end is shown, and where a route has failed, its own error says more than what was printed later.
+    const seen = error.status === undefined ? [error.seen, output] : [output, error.seen];
     const printed = error === NO_FIELD ? (knownErrorRemedy(output) ?? stackTraceRemedy(output)) : undefined;
-    const told = new Problem(error.kind, error.message, printed ?? error.remedy, `${error.seen ?? ""}\n${output}`);
+    const told = new Problem(error.kind, error.message, printed ?? error.remedy, seen.join("\n"));
     throw Object.assign(told, { status: error.status });
   });
 }

@@ -12,6 +12,8 @@ export interface Outcome extends Answer {
   /** The user's words reached the model. */
   wasHeard: boolean;
   offeredTools: boolean;
+  /** The end of what the app had printed by then. Later trials may push that out. */
+  output: string;
 }
 
 /** Sends trial requests to the running app, and listens at the model meanwhile. */
@@ -72,7 +74,7 @@ export function createProbe(
       if (answer.status < 500) slowest = Math.max(slowest, performance.now() - began);
       if (answer.status >= 400) break;
     }
-    return { ...answer, wasHeard: wasHeard(), offeredTools };
+    return { ...answer, wasHeard: wasHeard(), offeredTools, output: app.output() };
   }
 
   async function asAnswer(error: unknown): Promise<Answer> {

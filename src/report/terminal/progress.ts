@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import pc from "picocolors";
 import type { EarlyFinding, Progress } from "../../records/results.ts";
 import { escapeTerminal } from "../escape.ts";
@@ -44,7 +45,7 @@ export function createProgress(stream: NodeJS.WriteStream = process.stderr): Pro
     },
     notice(text) {
       clear();
-      const [first = "", ...rest] = text.split("\n").map(escapeTerminal);
+      const [first = "", ...rest] = stripVTControlCharacters(text).split("\n").map(escapeTerminal);
       stream.write(
         `${[pc.yellow(first), ...rest.slice(-15).map((line) => pc.dim(`  │ ${line.slice(0, 300)}`))].join("\n")}\n`,
       );

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { notAsked } from "../../../src/harness/discover/ask/not-asked.ts";
 import { UNPREPARED } from "../../../src/harness/discover/ask/preparations.ts";
 import { questionsTo } from "../../../src/harness/discover/ask/questions.ts";
 import { rankRoutes } from "../../../src/harness/discover/ask/rank-routes.ts";
@@ -290,4 +291,10 @@ test("a question may go in the path, but not in place of an id, and only where t
   const asks = rankRoutes(routes, true).flatMap((route) => questionsTo(route, UNPREPARED.known));
   expect(asks).toEqual([{ url: "/say/{{prompt}}", method: "GET" }]);
   expect(rankRoutes(routes, false)).toEqual([]);
+});
+
+test("the error of the route that exists is not pushed out by later guesses", () => {
+  const tried = (name, status, output) => ({ name, outcome: { status, text: "", output } });
+  const all = [tried("POST /talk", 500, ""), tried("POST /chat", 404, "Error: SHOP_URL is not set")];
+  expect(notAsked(all, true, "404 Not Found").remedy).toContain("it needs SHOP_URL");
 });

@@ -12,8 +12,10 @@ interface Tried {
 }
 
 /** Says what the likeliest route that exists answered, and what would help. */
-export function notAsked(tried: Tried[], isContained: boolean, output: string): Problem {
+export function notAsked(tried: Tried[], isContained: boolean, lastOutput: string): Problem {
   const found = tried.find(({ outcome: { status } }) => status !== 404 && status !== 405);
+  // An error may be printed just after its answer, so the output is taken as it was one trial later.
+  const output = (found && tried[tried.indexOf(found) + 1]?.outcome.output) ?? lastOutput;
   return Object.assign(explain(found, tried, isContained, output), { status: found?.outcome.status ?? 404 });
 }
 

@@ -81,8 +81,12 @@ export const seemsForChat = (field: Part): boolean => ASKS.test(wordsOf(field)) 
 
 export const isNamedForChat = (field: Part): boolean => /chat|messag|\bask|question/.test(wordsOf(field));
 
+/** Gradio's chat box has no name, but its page marks a conversation as a log. */
+const isBesideLog = (field: Part): boolean =>
+  lineOf(field).some((above) => within(above).some(({ attributes }) => attributes.role === "log"));
+
 export const isPlainlyForChat = (field: Part): boolean =>
-  isKnownInput(field) || (isNamedForChat(field) && seemsForChat(field));
+  isKnownInput(field) || (seemsForChat(field) && (isNamedForChat(field) || isBesideLog(field)));
 
 const formOf = (part: Part) => lineOf(part).find(({ tag }) => tag === "form");
 
