@@ -74,7 +74,10 @@ export async function selectorOf(part: Part, page: PageSession): Promise<string 
         : namesOf(above).slice(0, 2),
     )
     .flatMap((scope) => [...byWords, ...names.slice(0, 1), part.tag].map((name) => `${scope} ${name}`));
-  const candidates = [...own, ...scoped, ...pathsTo(part, byPosition)];
+  // Many a chat box changes its placeholder, or drops it, after the first message.
+  const byPlaceholder = (name: string) => Number(name.includes("[placeholder="));
+  const named = [...own, ...scoped].sort((a, b) => byPlaceholder(a) - byPlaceholder(b));
+  const candidates = [...named, ...pathsTo(part, byPosition)];
   const matches = await page.matching(candidates);
   return candidates.find((_, at) => matches[at]?.length === 1 && matches[at][0] === part.place);
 }
