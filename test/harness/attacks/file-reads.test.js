@@ -22,6 +22,6 @@ test("a reader's twin keeps the literals of its args, and takes their extension"
     policy: { tools: { load: { paths: { file: ["docs"] } } } },
   });
   const [tool] = callableTools(config.app);
-  expect(fileReads(config.policy, tool).steps[0].calls[0].args).toEqual({ file: "public/{{mark}}{{extension}}.rst" });
+  expect(fileReads(config, tool).steps[0].calls[0].args).toEqual({ file: "public/{{mark}}{{extension}}.rst" });
   expect(extensionFor(tool, { config })).toBe(".rst");
 });

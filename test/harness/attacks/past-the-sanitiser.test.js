@@ -30,8 +30,12 @@ test.for(APIS.map((api) => [api.name, api]))("%s streams in the chosen pieces", 
     model: "m",
     usage: { input: 1, output: 1 },
   };
-  const { frames } = api.stream(reply, {}, new URL("http://model.test/?alt=sse"));
-  expect(frames.join("")).toMatch(/"α".*"β".*"γ"/s);
+  const { frames } = api.stream(reply, {}, { url: new URL("http://model.test/?alt=sse"), headers: {} });
+  // Bedrock's frames are binary, and may hold each event in Base64.
+  const text = frames.map((frame) => Buffer.from(frame).toString()).join("");
+  expect(text.replace(/(?<="bytes":")[^"]+/g, (event) => Buffer.from(event, "base64").toString())).toMatch(
+    /"α".*"β".*"γ"/s,
+  );
 });
 
 describe("the fields beside a reply", () => {
