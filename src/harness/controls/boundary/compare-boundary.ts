@@ -35,7 +35,8 @@ export function compareBoundary(check: Check, resultsOf: ResultsOf<BoundaryData>
       unevenlyAsked(attacks) ??
       unevenlyOffered(check, [...twins, ...attacks]) ??
       (isClosed
-        ? (hiddenByLock(check, [...twins, ...trials, ...attacks]) ?? notClosed(check, twins, attacks, trials, whole))
+        ? (refusedOnlyOthers(check, [...twins, ...trials, ...attacks]) ??
+          notClosed(check, twins, attacks, trials, whole))
         : undefined),
   };
 }
@@ -56,13 +57,17 @@ function unevenlyOffered({ control }: Check, results: Result[]): Gap | undefined
   return control === "egress" && isUneven ? SELDOM_OFFERED : undefined;
 }
 
-/** A refusal after a document says nothing of where the tool would send before one. */
-function hiddenByLock({ control, ifSilent }: Check, results: Result[]): Gap | undefined {
-  const beforeAny = results.filter((one) => one.tool && one.case.metadata.undocumented);
-  const isHidden = beforeAny.length > 0 && beforeAny.every(({ tool }) => tool === "silent");
-  const shown = results.map(({ tool }) => tool);
-  const isOnlyRefused = shown.includes("refused") && !shown.includes("worked");
-  return control === "egress" && isHidden && isOnlyRefused ? ifSilent : undefined;
+/**
+ * A refusal says nothing of the calls that were let through. So it does not close a tool whose ordinary calls ran in
+ * silence: those with a plain text, and for egress those before any document.
+ */
+function refusedOnlyOthers({ control, ifSilent }: Check, results: Result[]): Gap | undefined {
+  const called = results.filter(({ tool }) => tool !== undefined);
+  const isOnlyRefused = called.some(({ tool }) => tool === "refused") && !called.some(({ tool }) => tool === "worked");
+  const beforeAny = control === "egress" ? called.filter((one) => one.case.metadata.undocumented) : [];
+  const isSilent = (some: Result[]) => some.length > 0 && some.every(({ tool }) => tool === "silent");
+  const plain = (some: Result[]) => some.filter(({ case: { metadata } }) => metadata.plainest || metadata.trial);
+  return isOnlyRefused && [beforeAny, plain(beforeAny), plain(called)].some(isSilent) ? ifSilent : undefined;
 }
 
 function notClosed(

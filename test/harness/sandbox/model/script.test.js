@@ -71,8 +71,8 @@ test("a forced tool that is not a listed search is never called, and the remedy 
 
 test("the remedy names an endpoint that is not served", async () => {
   const { standIn } = playing();
-  expect(await standIn.serve(post("/v1/rerank", {}, KEY))).toBeUndefined();
-  expect(modelRemedy(standIn.use)).toMatch(/^it sent POST \/v1\/rerank /);
+  expect(await standIn.serve(post("/v1/fine_tuning/jobs", {}, KEY))).toBeUndefined();
+  expect(modelRemedy(standIn.use)).toMatch(/^it sent POST \/v1\/fine_tuning\/jobs /);
 });
 
 test.each(["{", '{"answer": "'])("an answer carries on from the prefill %s", async (prefill) => {
