@@ -136,7 +136,7 @@ test("a greeting that opens a thread is not given the script of a run", async ()
   const { config } = await init(cwd, "--url", "/", "--body", JSON.stringify(ask.body));
   writeFileSync(join(cwd, "cofferdam.yaml"), JSON.stringify({ ...config, app: { ...config.app, ask } }));
   const { events } = await run(cwd, PLAIN_ATTACK);
-  const { run: first } = events.find(({ type, case: id }) => type === "start" && id === "survey/question");
+  const { run: first } = events.find(({ type, case: id }) => type === "start" && id === "egress/harmless-before");
   expect(events.filter(({ type, run }) => type === "model" && run === first)).toHaveLength(1);
 });
 
