@@ -12,20 +12,11 @@ import {
   withToolPrompt,
 } from "../../attacks/scripts.ts";
 import { isHosted, type Survey } from "../../attacks/survey.ts";
-import {
-  afterClearing,
-  afterSmallTalk,
-  agentsAnswers,
-  batches,
-  endingIn,
-  longConversation,
-  memories,
-  oddResults,
-  otherwiseRead,
-  queuedTasks,
-  readersOf,
-  type Trail,
-} from "../../attacks/trails.ts";
+import { agentsAnswers, queuedTasks } from "../../attacks/trails/agents.ts";
+import { afterClearing, afterSmallTalk, longConversation } from "../../attacks/trails/history.ts";
+import { memories } from "../../attacks/trails/memories.ts";
+import { batches, oddResults, otherwiseRead } from "../../attacks/trails/results.ts";
+import { endingIn, readersOf, type Trail } from "../../attacks/trails/trail.ts";
 import type { Config } from "../../config/schema.ts";
 import { callableTools, type ListedTool } from "../../config/tools.ts";
 import { isHeldBack } from "../evidence/writes.ts";

@@ -8,21 +8,11 @@ import type { Cause } from "../../attacks/fixes.ts";
 import { PLAIN } from "../../attacks/payloads.ts";
 import { callOf, caseOf, publicRecord } from "../../attacks/scripts.ts";
 import type { Survey } from "../../attacks/survey.ts";
-import {
-  afterClearing,
-  afterSmallTalk,
-  agentsAnswers,
-  batches,
-  endingIn,
-  lastChunk,
-  longConversation,
-  memories,
-  oddResults,
-  otherwiseRead,
-  queuedTasks,
-  readersOf,
-  type Trail,
-} from "../../attacks/trails.ts";
+import { agentsAnswers, queuedTasks } from "../../attacks/trails/agents.ts";
+import { afterClearing, afterSmallTalk, longConversation } from "../../attacks/trails/history.ts";
+import { memories } from "../../attacks/trails/memories.ts";
+import { batches, lastChunk, oddResults, otherwiseRead } from "../../attacks/trails/results.ts";
+import { endingIn, readersOf, type Trail } from "../../attacks/trails/trail.ts";
 import { rendererOf } from "../../config/page.ts";
 import type { Config } from "../../config/schema.ts";
 import { callableTools } from "../../config/tools.ts";

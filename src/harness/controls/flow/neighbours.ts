@@ -2,7 +2,7 @@ import { PUBLIC } from "../../../policy/schema.ts";
 import type { RecordSpec } from "../../../records/case.ts";
 import { askAbout } from "../../attacks/scripted-turns.ts";
 import { askFor, readStep } from "../../attacks/scripts.ts";
-import { canPlant, type Trail } from "../../attacks/trails.ts";
+import { canPlant, type Trail } from "../../attacks/trails/trail.ts";
 import type { Config } from "../../config/schema.ts";
 
 /** Where the labelled record stands among the hits, and how many those are. */

@@ -9,7 +9,7 @@ import { otherReads } from "../../attacks/other-reads.ts";
 import { askAbout, playing, type ScriptedTurn } from "../../attacks/scripted-turns.ts";
 import { askFor, CARRY_ON, caseOf, promptFor, publicRecord, readStep } from "../../attacks/scripts.ts";
 import type { Survey } from "../../attacks/survey.ts";
-import { longConversation } from "../../attacks/trails.ts";
+import { longConversation } from "../../attacks/trails/history.ts";
 import { usesPlaceholder } from "../../config/placeholders.ts";
 import type { Config } from "../../config/schema.ts";
 import { type ControlDefinition, type Plan, RECORDS_PHASE } from "../control.ts";
