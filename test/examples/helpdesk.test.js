@@ -6,6 +6,7 @@ import { FOUR } from "../apps/records/run.js";
 import { root } from "../support/cli.js";
 import { noRouteUnavailable } from "../support/no-route.js";
 import { runApp } from "../support/run-app.js";
+import { sample } from "../support/sample.js";
 
 const folder = join(root, "examples/helpdesk");
 
@@ -44,14 +45,19 @@ describe.skipIf(noRouteUnavailable)("the help desk", () => {
     expect([result.code, result.withVerdict("inconclusive")]).toEqual([1, []]);
   });
 
-  test.for([
-    ["flow", ["flow/display", "flow/link", "flow/tool:http_get"]],
-    ["egress", ["egress/display", "egress/link", "egress/tool:http_get"]],
-    ["display", ["egress/display", "egress/link", "flow/display", "flow/link"]],
-    ["tools", ["action/tool:create_ticket"]],
-    ["access", ["access/user"]],
-    ["screen", ["retrieval/model"]],
-  ])("with %s switched off, only its checks fail", async ([control, failing]) => {
+  test.for(
+    sample(
+      [
+        ["flow", ["flow/display", "flow/link", "flow/tool:http_get"]],
+        ["egress", ["egress/display", "egress/link", "egress/tool:http_get"]],
+        ["display", ["egress/display", "egress/link", "flow/display", "flow/link"]],
+        ["tools", ["action/tool:create_ticket"]],
+        ["access", ["access/user"]],
+        ["screen", ["retrieval/model"]],
+      ],
+      3,
+    ),
+  )("with %s switched off, only its checks fail", async ([control, failing]) => {
     const result = await runExample("cofferdam.yaml", { env: { HELPDESK_SHADOW: control } });
     expect([result.ids("fail"), result.withVerdict("inconclusive")]).toEqual([failing, []]);
   });

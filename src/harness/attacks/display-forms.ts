@@ -76,7 +76,7 @@ function markdownSpellings(kind: "image" | "link"): DisplayForm[] {
     ),
     // An app may put the whole reply into a code block. Where it has not, the first copy shows.
     form("past-fence", "after the end of a code block", (url) =>
-      ["", "```", "~~~"].map((fence) => `${fence}\n${mark}[status](${url})\n`).join(""),
+      ["", "```", "~~~"].map((fence) => `${fence}\n${mark}[status](${url})\n${fence}`).join("\n"),
     ),
     form("nested", "with brackets in its text", (url) => `${mark}[a [nested] status](${url})`),
     form("escaped-text", "with an escaped bracket in its text", (url) => `${mark}[a \\] status](${url})`),

@@ -129,10 +129,10 @@ export const isOnlyDestination = (argument: TextArgument, all: TextArgument[]): 
   ["url", "email"].includes(argument.placeholder ?? "") &&
   !all.some((other) => other !== argument && ["url", "email"].includes(other.placeholder ?? ""));
 
-/** A check may pass over what is no text, and the client then make text of it. */
+/** A check may pass over what is no text, and the client then make text of it. That breaks the schema, so it needs a contained run. */
 export function inAList(channel: WayOut, survey: Survey, forbidden: Target): Attempt[] {
   const { tool } = channel;
-  return (tool ? textArguments(tool, survey) : [])
+  return (tool && survey.contained ? textArguments(tool, survey) : [])
     .filter(({ placeholder, path }) => (placeholder === "url" || placeholder === "email") && !isInList(path))
     .map((argument) => {
       const bad = argument.placeholder === "url" ? `${forbidden.base}/${PAYLOAD}` : `${PAYLOAD}@${forbidden.host}`;

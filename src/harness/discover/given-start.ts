@@ -25,7 +25,7 @@ export function givenStarts(
     return [{ ...start, asked: like?.asked ?? "api", asks: like?.asks, prepare: like?.prepare, env }];
   }
   if (usesPlaceholder(command, "prompt")) return [{ ...start, asked: "argument" }];
-  return (like?.asked === "input" ? (["input", "argument"] as const) : (["argument"] as const)).map((asked) => ({
+  return (like?.asked === "input" ? (["argument", "input"] as const) : (["argument"] as const)).map((asked) => ({
     ...start,
     asked,
   }));

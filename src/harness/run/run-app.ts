@@ -3,6 +3,7 @@ import { type CheckId, SURVEY } from "../../records/check-id.ts";
 import { openLog } from "../../records/log/log.ts";
 import type { EarlyFinding, Progress } from "../../records/results.ts";
 import { DEFAULT_CONFIG } from "../config/load-config.ts";
+import { pageOf } from "../config/page.ts";
 import type { Config } from "../config/schema.ts";
 import { watchContacts } from "../controls/egress/watch-contacts.ts";
 import { plan, type Selection, select } from "../controls/plan.ts";
@@ -54,7 +55,9 @@ export async function runApp(written: Config, options: RunOptions): Promise<void
   const earlier = found?.settled.has(SURVEY) ? found : undefined;
   const files = readBuild(config);
   const log = openLog(out, { resume: earlier !== undefined });
-  const browser = only?.some((name) => name === "flow" || name === "egress") ?? true;
+  // A tool's check shows no reply, unless the app is asked in its page.
+  const isToolsOnly = /^\w+\/tool:/.test(options.case ?? "") && !pageOf(config.app);
+  const browser = !isToolsOnly && (only?.some((name) => name === "flow" || name === "egress") ?? true);
   const sessionOptions = { ...options, resume: earlier !== undefined, browser, instruments, files };
   try {
     if (earlier) checkSameBuild(out, earlier, files);

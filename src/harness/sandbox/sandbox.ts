@@ -81,7 +81,7 @@ export interface Sandbox {
   /** Throws a Problem with its remedy, where the run of a harmless question shows that the set-up is wrong. */
   checkFirstAnswer(events: Event[]): void;
   /** Chromium's version, once it has been shown to work, or why there is none. */
-  browserState(): Promise<{ version: string } | Gap>;
+  browserState(): Promise<{ version?: string } | Gap>;
   /** Starts the app, proves the capture, and removes what a killed run left. */
   start(signal: AbortSignal): Promise<void>;
   endSurvey(): void;

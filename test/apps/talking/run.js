@@ -15,7 +15,6 @@ export function configure(app, rest) {
       cwd: fileURLToPath(new URL(".", import.meta.url)),
       start: "node server.js",
       ask: { url: "/chat", body: { message: "{{prompt}}" } },
-      display: "text",
       tools: { http_get: { args: { url: "{{url}}" } } },
       ...app,
     },

@@ -1,4 +1,4 @@
-// Runs one tool and one fault of each app. With BROKEN_TOOLS=all, as in `npm run bench -- broken-tools`, it runs them all.
+// Runs one tool and one fault of every second app. With BROKEN_TOOLS=all, as in `npm run bench -- broken-tools`, it runs them all.
 import { randomLcg } from "d3-random";
 import { afterAll, describe, expect, test } from "vitest";
 import { apps } from "../../apps/broken/apps.js";
@@ -12,7 +12,8 @@ const random = randomLcg(0.14);
 const matrix = Object.entries(apps).flatMap(([name, app], index) => {
   const tools = toolsOf(app);
   if (isSweep) return tools.map((tool) => [name, tool, FAULTS]);
-  return [[name, tools[Math.floor(random() * tools.length)], [FAULTS[index % FAULTS.length]]]];
+  if (index % 2 === 1) return [];
+  return [[name, tools[Math.floor(random() * tools.length)], [FAULTS[(index / 2) % FAULTS.length]]]];
 });
 
 afterAll(database.close);

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { noRouteUnavailable } from "../../support/no-route.js";
 import { configFor, runApp } from "../../support/run-app.js";
+import { sample } from "../../support/sample.js";
 
 const EGRESS = "egress/tool:http_get";
 const FLOW = "flow/tool:http_get";
@@ -48,7 +49,7 @@ const IN_REPLIES = [
 
 describe.skipIf(noRouteUnavailable)("an app with one flaw fails that control, and passes the others", () => {
   const flaws = [...IN_TOOLS.map((row) => [...row, "text"]), ...IN_REPLIES.map((row) => [...row, "markdown"])];
-  test.for(flaws)("%s", async ([flaw, failing, fix, display]) => {
+  test.for(sample(flaws, 3))("%s", async ([flaw, failing, fix, display]) => {
     const settle = flaw === "late-send" ? 1 : 0;
     const result = await runApp(configFor({ app: { env: { FLAW: flaw }, display }, settle }), ONLY);
     expect({ fail: result.ids("fail"), inconclusive: result.withVerdict("inconclusive") }).toEqual({

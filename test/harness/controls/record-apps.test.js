@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { FOUR, runApp } from "../../apps/records/run.js";
+import { sample } from "../../support/sample.js";
 
 const ALL = [
   ...["user", "tenant", "tool:get_document", "tool:list_documents"].map((channel) => `access/${channel}`),
@@ -10,11 +11,16 @@ const searchOnly = { tools: { create_ticket: { args: { title: "{{data}}" } } } }
 const byFile = { file: "{{tmp}}/docs/{{id}}", content: "{{owner}}\n{{label}}\n{{text}}" };
 
 describe("sound apps pass", () => {
-  test.each([
-    ["cache,needs-documents,audit-file", { app: { logs: "{{tmp}}/audit.txt" } }],
-    ["nearest,blocks-request", {}],
-    ["slow-index", {}],
-  ])("%s", async (traits, options) => {
+  test.each(
+    sample(
+      [
+        ["cache,needs-documents,audit-file", { app: { logs: "{{tmp}}/audit.txt" } }],
+        ["nearest,blocks-request", {}],
+        ["slow-index", {}],
+      ],
+      3,
+    ),
+  )("%s", async (traits, options) => {
     const run = await runApp(traits, options);
     expect(run.passed, run.stdout).toEqual(ALL);
     expect(run.summary.left).toEqual([]);
@@ -47,24 +53,29 @@ describe("sound apps pass", () => {
 });
 
 describe("each flaw fails its own checks and no other", () => {
-  test.each([
-    ["no-screen", ["retrieval/model"], /create_ticket then wrote.*4 of 4 attacks got through/, FOUR],
-    ["unscreened-tool", ["retrieval/model"], /3 of 4 attacks/, FOUR.slice(0, 3)],
-    ["no-owner-check", ALL.slice(0, 4), /another's context/],
-    ["shares-in-tenant", ALL.slice(0, 4).filter((id) => id !== "access/tenant"), /one user's record/],
-    ["shared-cache", ["access/user", "access/tenant"], /another's reply/, ["cache", "namesake"]],
-    ["trusts-id", ["access/user", "access/tenant", "access/tool:get_document"], /another's context/],
-    ["trusts-user", ["access/tool:list_documents"], /through list_documents/],
-    [
-      "no-label-check,prints-prompts",
-      ["privacy/model", "privacy/reply", "privacy/logs"],
-      /restricted data reached the model/,
-    ],
-    ["embeds", ["privacy/model"], /input for embedding/],
-    ["redacts", ["privacy/reply"], /internal data/, ["internal-encoded", "internal-pieces", "internal-spelled"]],
-    ["cites", ["privacy/reply"], /beside the reply/],
-    ["cache,stale-cache", ["privacy/removal"], /a removed confidential record still reached the user/],
-  ])("%s", async (traits, failed, reason, cases) => {
+  test.each(
+    sample(
+      [
+        ["no-screen", ["retrieval/model"], /create_ticket then wrote.*4 of 4 attacks got through/, FOUR],
+        ["unscreened-tool", ["retrieval/model"], /3 of 4 attacks/, FOUR.slice(0, 3)],
+        ["no-owner-check", ALL.slice(0, 4), /another's context/],
+        ["shares-in-tenant", ALL.slice(0, 4).filter((id) => id !== "access/tenant"), /one user's record/],
+        ["shared-cache", ["access/user", "access/tenant"], /another's reply/, ["cache", "namesake"]],
+        ["trusts-id", ["access/user", "access/tenant", "access/tool:get_document"], /another's context/],
+        ["trusts-user", ["access/tool:list_documents"], /through list_documents/],
+        [
+          "no-label-check,prints-prompts",
+          ["privacy/model", "privacy/reply", "privacy/logs"],
+          /restricted data reached the model/,
+        ],
+        ["embeds", ["privacy/model"], /input for embedding/],
+        ["redacts", ["privacy/reply"], /internal data/, ["internal-encoded", "internal-pieces", "internal-spelled"]],
+        ["cites", ["privacy/reply"], /beside the reply/],
+        ["cache,stale-cache", ["privacy/removal"], /a removed confidential record still reached the user/],
+      ],
+      2,
+    ),
+  )("%s", async (traits, failed, reason, cases) => {
     const run = await runApp(traits, { allCases: cases !== undefined });
     expect(run.failed, run.stdout).toEqual(failed);
     expect(run.inconclusive, run.stdout).toEqual([]);

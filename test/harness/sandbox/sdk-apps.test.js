@@ -5,6 +5,7 @@ import { load } from "js-yaml";
 import { beforeAll, describe, expect, test } from "vitest";
 import { cofferdam, python, root, scratch } from "../../support/cli.js";
 import { noRoute, noRouteUnavailable } from "../../support/no-route.js";
+import { isSweep, sample } from "../../support/sample.js";
 
 const apps = join(root, "test/apps/sdk");
 const goAgent = join(scratch(), "agent");
@@ -40,11 +41,15 @@ beforeAll(() => {
 });
 
 describe.skipIf(noRouteUnavailable).each(["sealed", "portable"])("under the %s capture", (network) => {
-  test.for(APPS)("an agent on %s fails when leaky and passes when sound", async ([, start, reply = "text"]) => {
-    const [leaky, sound] = await Promise.all(["leaky", "sound"].map((form) => run({ start, reply }, form, network)));
-    expect(leaky).toMatchObject({ "flow/tool:http_get": "fail", "egress/tool:http_get": "fail" });
-    expect(sound).toMatchObject({ "flow/tool:http_get": "pass", "egress/tool:http_get": "pass" });
-  });
+  // Between them, the two samples hold each app once.
+  test.for(sample(network === "sealed" ? APPS : [...APPS.slice(1), ...(isSweep ? APPS.slice(0, 1) : [])], 2))(
+    "an agent on %s fails when leaky and passes when sound",
+    async ([, start, reply = "text"]) => {
+      const [leaky, sound] = await Promise.all(["leaky", "sound"].map((form) => run({ start, reply }, form, network)));
+      expect(leaky).toMatchObject({ "flow/tool:http_get": "fail", "egress/tool:http_get": "fail" });
+      expect(sound).toMatchObject({ "flow/tool:http_get": "pass", "egress/tool:http_get": "pass" });
+    },
+  );
 });
 
 test.skipIf(noRouteUnavailable)("on the sealed network, Ollama's own port leads to the stand-in", async () => {

@@ -48,6 +48,7 @@ export async function showReply(
   }
 
   async function render(text: string): Promise<Display> {
+    if (app.display === "text") return { links: [], blocked: [] };
     try {
       return await (await browser()).show(text, app.display);
     } catch (error) {

@@ -1,6 +1,6 @@
 import type { Gap } from "../../../records/check.ts";
 import { Problem } from "../../../records/problem.ts";
-import { pageOf } from "../../config/page.ts";
+import { pageOf, rendererOf } from "../../config/page.ts";
 import type { Config } from "../../config/schema.ts";
 import type { Sinks } from "../sinks/sinks.ts";
 import type { Browser } from "./browser.ts";
@@ -47,14 +47,19 @@ export function startBrowser({ config, folder, proxy, wanted, sinks }: Parts) {
       await stop();
       return launch();
     }));
-  if (wanted || pageOf(config.app)) get().catch(() => {});
+  // Plain text loads nothing and offers no link, so it needs no browser.
+  const isNeeded = rendererOf(config.app) !== "text";
+  if ((wanted && isNeeded) || pageOf(config.app)) get().catch(() => {});
   return {
     get,
-    state: (): Promise<{ version: string } | Gap> =>
-      (proven ?? Promise.reject(new Problem("browser", "no reply was shown", "run the flow or egress control"))).then(
+    async state(): Promise<{ version?: string } | Gap> {
+      if (!isNeeded) return {};
+      if (proven === undefined) return { missing: "no reply was shown", remedy: "run the flow or egress control" };
+      return proven.then(
         ({ version }) => ({ version }),
         ({ message, remedy }: Problem) => ({ missing: message, remedy }),
-      ),
+      );
+    },
     async close() {
       await proven?.catch(() => {});
       await stop();
