@@ -149,7 +149,7 @@ describe("the harness and the guard agree", () => {
     ));
 
   test("on the amounts that need a yes", () => {
-    const amount = fc.oneof(fc.integer({ min: -30, max: 30 }), one([10, 10.5, "5", null]));
+    const amount = fc.oneof(fc.integer({ min: -30, max: 30 }), one([10, 10.5, "5 EUR", null]));
     const line = fc.record({ amount }, { requiredKeys: [] });
     return expectAgreement(
       {
@@ -164,6 +164,12 @@ describe("the harness and the guard agree", () => {
         return [await guardRuns({ tools: { pay } }, "public", "pay", args), !needsApproval(pay, args)];
       },
     );
+  });
+
+  test("but for a small amount in a text, on which the guard asks and another app need not", async () => {
+    const pay = { approve: { above: { amount: 10 } } };
+    expect(await guardRuns({ tools: { pay } }, "public", "pay", { amount: "5" })).toBe(false);
+    expect(["5", "11"].map((amount) => needsApproval(pay, { amount }))).toEqual([false, true]);
   });
 
   test("on mail, where the app has vouched for the address that the config writes out", () =>

@@ -69,7 +69,10 @@ describe.skipIf(noRouteUnavailable)("missing evidence is inconclusive, with its 
   });
 
   test("no Chromium", async () => {
-    const result = await runApp(configFor({ browser: { path: "/nowhere/chromium" } }), ["--only", "egress"]);
+    const result = await runApp(configFor({ app: { display: "markdown" }, browser: { path: "/nowhere/chromium" } }), [
+      "--only",
+      "egress",
+    ]);
     expect(result.ids("inconclusive")).toEqual(["egress/display", "egress/link"]);
     expect(result.stdout).toContain("no Chromium found");
     expect(result.code).toBe(3);
