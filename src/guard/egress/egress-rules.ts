@@ -66,7 +66,7 @@ export function egressRules({ egress }: Policy): EgressRules {
   return {
     rule,
     mayDial,
-    reachOf: (url) => (isUnderStar(bareHostOf(url)) && !isListed(url) ? "public" : "listed"),
+    reachOf: (url) => (allowsAny && isUnderStar(bareHostOf(url)) && !isListed(url) ? "public" : "listed"),
     asListed: remembering((origin) => {
       const portless = origin.replace(/:\d+$/, "");
       return listedOrigins.has(portless) ? portless : undefined;
